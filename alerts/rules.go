@@ -1,0 +1,153 @@
+// Package alerts generates the Prometheus rules and their runbooks from the cause catalogue.
+package alerts
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/model"
+	"sigs.k8s.io/yaml"
+
+	"github.com/podtriage/podtriage/cause"
+	"github.com/podtriage/podtriage/collector"
+)
+
+// Where the links in alerts lead unless told otherwise: a local podtriage and Grafana, or port-forwards to them.
+const (
+	DefaultPodtriageURL = "http://localhost:9867"
+	DefaultGrafanaURL   = "http://localhost:3000"
+)
+
+// Options adapt the rules to an installation.
+type Options struct {
+	PodtriageURL, GrafanaURL string
+	// Waits and Severities override those of the General alerts, by name. The exporter applies those of causes.
+	Waits      map[string]time.Duration
+	Severities map[string]cause.Severity
+}
+
+// Rule is a Prometheus rule.
+type Rule struct {
+	Record      string            `json:"record,omitempty"`
+	Alert       string            `json:"alert,omitempty"`
+	Expr        string            `json:"expr"`
+	For         string            `json:"for,omitempty"`
+	Labels      map[string]string `json:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// Group is a Prometheus rule group.
+type Group struct {
+	Name     string `json:"name"`
+	Interval string `json:"interval"`
+	Rules    []Rule `json:"rules"`
+}
+
+// expand fills in the label lists that the expressions share.
+var expand = strings.NewReplacer(
+	"INCIDENT", "cluster, job, namespace, workload_kind, workload, cause",
+	"WORKLOAD", "cluster, namespace, workload_kind, workload",
+	"INSTALL", "cluster, job",
+	"REPLICA", strings.Join(collector.TargetLabels, ", "),
+).Replace
+
+// levelRule gives one series per incident, whatever the number of exporters. It reads its own last result, so that an
+// incident keeps the labels that it began with unless its severity rises, and stays open while no exporter can vouch for it.
+const levelRule = `topk by (INCIDENT) (1,
+  max without (REPLICA) (podtriage_finding_alert_level)
+  > on (INCIDENT) group_left () max by (INCIDENT) (podtriage:finding_alert:level)
+)
+or on (INCIDENT) topk by (INCIDENT) (1,
+  (podtriage:finding_alert:level and on (INCIDENT) podtriage_finding_alert_level)
+  or (
+    podtriage:finding_alert:level
+    and on (INSTALL) present_over_time(podtriage_settled[6h])
+    unless on (INSTALL) podtriage_settled == 1
+  )
+)
+or on (INCIDENT) topk by (INCIDENT) (1, max without (REPLICA) (podtriage_finding_alert_level))`
+
+// podsRule adds the pod count and the text. Each has a fallback, so that neither can stop an alert.
+const podsRule = `podtriage:finding_alert:level ^ 0
+* on (INCIDENT) group_left () (
+  max by (INCIDENT) (podtriage_finding_pods)
+  or on (INCIDENT) 0 * max by (INCIDENT) (podtriage:finding_alert:level)
+)
+* on (INCIDENT) group_left (description, remediation) (
+  topk by (INCIDENT) (1, podtriage_finding_info)
+  or on (INCIDENT) topk by (INCIDENT) (1, podtriage:finding_alert:pods) ^ 0
+  or on (INCIDENT) max by (INCIDENT) (podtriage:finding_alert:level) ^ 0
+)`
+
+// Groups returns all the rules.
+func Groups(o Options) []Group {
+	o.PodtriageURL = strings.TrimRight(cmp.Or(o.PodtriageURL, DefaultPodtriageURL), "/")
+	o.GrafanaURL = strings.TrimRight(cmp.Or(o.GrafanaURL, DefaultGrafanaURL), "/")
+	findings := Group{Name: "podtriage-findings", Interval: "15s", Rules: []Rule{
+		{Record: "podtriage:finding_alert:level", Expr: expand(levelRule)},
+		{Record: "podtriage:finding_alert:pods", Expr: expand(podsRule)},
+	}}
+	for _, entry := range cause.All() {
+		findings.Rules = append(findings.Rules, o.causeAlert(entry))
+	}
+	general := Group{Name: "podtriage-general", Interval: "30s", Rules: restartRules()}
+	for _, alert := range General() {
+		general.Rules = append(general.Rules, o.generalAlert(alert))
+	}
+	return []Group{findings, general}
+}
+
+// YAML returns a Prometheus rule file.
+func YAML(o Options) ([]byte, error) {
+	return yaml.Marshal(map[string][]Group{"groups": Groups(o)})
+}
+
+// causeAlert has no "for": the exporter times the wait, which therefore survives a restart of Prometheus.
+func (o Options) causeAlert(entry cause.Entry) Rule {
+	dashboard := o.workloadDashboard()
+	if entry.Layer == cause.Capacity {
+		dashboard = o.GrafanaURL + "/d/podtriage-capacity"
+	}
+	return Rule{
+		Alert: entry.ID.AlertName(),
+		Expr:  expand(fmt.Sprintf(`topk by (INCIDENT) (1, podtriage:finding_alert:pods{cause=%q})`, entry.ID)),
+		// Blanked, so that new text is not a new alert.
+		Labels: map[string]string{"description": "", "remediation": ""},
+		Annotations: map[string]string{
+			"summary": entry.Title + ".",
+			"description": `{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}` +
+				`{{ with $value }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description ` + strconv.Quote(entry.Meaning) + ` }}`,
+			"remediation":   `{{ or $labels.remediation ` + strconv.Quote(entry.Fix) + ` }}`,
+			"runbook_url":   o.PodtriageURL + "/runbooks/" + string(entry.ID),
+			"dashboard_url": dashboard,
+		},
+	}
+}
+
+// workloadDashboard leads to the Triage dashboard for a shared fault, which belongs to no one workload.
+func (o Options) workloadDashboard() string {
+	return o.GrafanaURL + `/d/podtriage-{{ if $labels.namespace }}workload?var-namespace={{ urlquery $labels.namespace }}` +
+		`&var-workload={{ urlquery $labels.workload }}&{{ else }}triage?{{ end }}{{ with $labels.cluster }}var-cluster={{ urlquery . }}{{ end }}`
+}
+
+func (o Options) generalAlert(alert GeneralAlert) Rule {
+	wait, overridden := o.Waits[alert.Name]
+	if !overridden {
+		wait = alert.Wait
+	}
+	rule := Rule{
+		Alert: alert.Name, Expr: expand(alert.expr), For: model.Duration(wait).String(),
+		Labels: map[string]string{"severity": cmp.Or(o.Severities[alert.Name], alert.Severity).String()},
+		Annotations: map[string]string{
+			"summary": alert.Title + ".", "description": alert.description, "remediation": alert.Fix,
+			"runbook_url": o.PodtriageURL + "/runbooks/" + alert.Slug, "dashboard_url": o.GrafanaURL + "/d/podtriage-triage",
+		},
+	}
+	if alert.perWorkload {
+		rule.Annotations["dashboard_url"] = o.workloadDashboard()
+	}
+	return rule
+}

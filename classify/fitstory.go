@@ -1,0 +1,264 @@
+package classify
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	core "k8s.io/api/core/v1"
+
+	"github.com/podtriage/podtriage/cause"
+	"github.com/podtriage/podtriage/cluster"
+)
+
+// tellUnschedulable writes a scheduling finding. The fit is nil when there were no nodes to compute from.
+func tellUnschedulable(s *story, root reason, f *fit) {
+	var nearest nodeFit
+	if f != nil {
+		nearest = f.nearest
+		for _, group := range f.groups[:min(len(f.groups), 8)] {
+			s.note("%s: %s, such as %s.", plural(group.nodes, "node"), group.example.obstacle(), group.example.Host.Name)
+		}
+	}
+	spec := s.q.spec(s.pod.Shape)
+	switch s.Cause {
+	case cause.InsufficientCPU, cause.InsufficientMemory, cause.InsufficientEphemeralStorage, cause.InsufficientExtendedResource:
+		tellShortage(s, root.resource, f)
+	case cause.NodePodLimit:
+		s.say("Every eligible node runs as many pods as it allows.")
+		if nearest.stage == stoppedByResources {
+			s.say("The limit on %s is %d.", nearest.Host.Name, nearest.Host.Node.Allocatable.Get(core.ResourcePods))
+		}
+	case cause.UntoleratedTaint:
+		tellTaint(s, root, nearest)
+	case cause.NodeSelectorMismatch:
+		tellSelector(s, spec)
+	case cause.NodesCordoned:
+		s.say("The nodes that the pod may use are cordoned.")
+		if nearest.stage == stoppedByCordon && nearest.Host.Node.Cordoned {
+			s.advise("Uncordon %s if its maintenance is over, or add a node.", nearest.Host.Name)
+			s.Fix.Command = shell("kubectl", "uncordon", operand(nearest.Host.Name))
+		}
+	case cause.NodesUnhealthy:
+		key := capture(taintName, root.text)
+		if nearest.stage == stoppedByHealth {
+			key = nearest.taint.Key
+			s.Fix.Command = shell("kubectl", "describe", "node", operand(nearest.Host.Name))
+		}
+		s.say("The nodes that the pod may use are unhealthy: %s.", cmp.Or(afterLast(key, "/"), "not ready"))
+	case cause.NoNodes:
+		s.say("The cluster has no nodes.")
+	case cause.HostPortConflict:
+		tellHostPort(s, nearest)
+	case cause.PodAffinityUnsatisfied, cause.PodAntiAffinityConflict:
+		tellPodAffinity(s, spec)
+	case cause.TopologySpreadUnsatisfied:
+		tellSpread(s, spec, root)
+	case cause.AwaitingPreemption:
+		s.say("The scheduler is clearing node %s for the pod, and waits for lower-priority pods there to stop.", s.pod.Nominated)
+		s.Fix.Command = shell("kubectl", "get", "pods", "-A", "--field-selector", "spec.nodeName="+s.pod.Nominated)
+	case cause.ResourceClaimUnallocated:
+		s.say("The pod's resource claim cannot be allocated on any node.")
+		s.Fix.Command = s.kubectl("describe", "resourceclaims")
+	case cause.PodGroupWaiting:
+		s.say("Scheduler %s holds the pod until its whole group can run.", spec.SchedulerName)
+	case cause.SchedulingUnknown:
+		s.say("Scheduler %s rejects the pod, for a reason that has no cause of its own.", cmp.Or(spec.SchedulerName, core.DefaultSchedulerName))
+	default:
+		tellVolumeRejection(s, nearest)
+	}
+}
+
+var wellKnownSidecars = []string{"istio-proxy", "linkerd-proxy", "envoy", "envoy-sidecar", "consul-dataplane", "kuma-sidecar", "daprd", "vault-agent", "cloud-sql-proxy", "cloudsql-proxy"}
+
+// shares splits a pod's request into its sidecars' part and the one container that is best to shrink.
+func (s *story) shares(name core.ResourceName) (sidecars []string, sidecarTotal int64, largest *core.Container) {
+	spec, total := s.q.spec(s.pod.Shape), s.pod.Shape.Requests.Get(name)
+	request := func(c *core.Container) int64 { return cluster.ValueOf(name, c.Resources.Requests[name]) }
+	for i, c := range slices.Concat(spec.InitContainers, spec.Containers) {
+		init := s.pod.Shape.Containers[i].Init
+		switch {
+		case request(&c) == 0:
+		case init:
+			if request(&c) >= total {
+				return nil, 0, &c
+			}
+		case i < len(spec.InitContainers) || s.injected(c.Name) || len(spec.Containers) > 1 && slices.Contains(wellKnownSidecars, c.Name):
+			sidecars, sidecarTotal = append(sidecars, c.Name), sidecarTotal+request(&c)
+		case largest == nil || request(&c) > request(largest):
+			largest = &c
+		}
+	}
+	return sidecars, sidecarTotal, largest
+}
+
+func tellShortage(s *story, name core.ResourceName, f *fit) {
+	need := s.pod.Shape.Requests.Get(name)
+	what := strings.Replace(string(name), "cpu", "CPU", 1)
+	sidecars, sidecarTotal, largest := s.shares(name)
+	switch {
+	case need == 0:
+		s.say("No eligible node has enough unrequested %s.", what)
+	case sidecars != nil:
+		s.say("The pod requests %s %s, %s of it for the sidecar %s.", amount(name, need), what, amount(name, sidecarTotal), list(sidecars, 3))
+	default:
+		s.say("The pod requests %s %s.", amount(name, need), what)
+	}
+	if f == nil || f.lacking[name] == 0 {
+		if need != 0 {
+			s.say("No eligible node has that much unrequested.")
+		}
+		if s.Cause != cause.InsufficientExtendedResource {
+			s.say("Requests count, not usage or limits.")
+		}
+		return
+	}
+	host := f.nearestFor[name].Host
+	room := max(free(host, name), 0)
+	if f.largest[name] == 0 {
+		s.say("No eligible node offers %s at all.", name)
+		s.advise("Add a node that has %s. If one should have it, check its device plugin.", name)
+		return
+	}
+	if name == core.ResourceMemory || name == core.ResourceEphemeralStorage {
+		room -= room % mebibyte
+	}
+	s.say("The roomiest eligible node, %s, has %s unrequested: %s short. Requests count, not usage or limits.", host.Name, amount(name, room), amount(name, need-room))
+	alternative := "add a node"
+	if need > f.largest[name] {
+		s.say("The largest has %s in all, so more nodes of this size will not help.", amount(name, f.largest[name]))
+		alternative = "add a larger node"
+	}
+	var lowered int64
+	if largest != nil {
+		lowered = cluster.ValueOf(name, largest.Resources.Requests[name]) - (need - room)
+	}
+	if s.Cause == cause.InsufficientExtendedResource || lowered <= 0 || len(f.nearestFor[name].Short) > 1 || s.q.spec(s.pod.Shape).Resources != nil {
+		s.advise("Free %s on %s, or %s.", amount(name, need-room), host.Name, alternative)
+		return
+	}
+	s.advise("The largest request that fits is %s. If %s can do with %s, lower its request to that; otherwise %s.",
+		amount(name, room), largest.Name, amount(name, lowered), alternative)
+	s.patchContainer(largest.Name, amount(name, lowered), "resources", "requests", string(name))
+}
+
+func tellTaint(s *story, root reason, nearest nodeFit) {
+	if nearest.stage != stoppedByTaint {
+		s.say("The nodes that the pod may use have %s, which it does not tolerate.", named("taint", capture(taintName, root.text)))
+		return
+	}
+	taint := nearest.taint
+	s.say("Every node that the pod may use has a taint that it does not tolerate, such as %s on %s.", taint.ToString(), nearest.Host.Name)
+	if controlPlaneTaint(taint.Key) {
+		s.advise("Those nodes are set aside for the system. Add a worker node that the pod's selector matches.")
+		return
+	}
+	s.advise("If the pod belongs on those nodes, tolerate the taint.")
+	// A patch replaces the whole list, so it repeats the tolerations that are there.
+	if template := s.template(); template != nil {
+		tolerations := append(slices.Clone(template.Tolerations), core.Toleration{Key: taint.Key, Operator: core.TolerationOpEqual, Value: taint.Value, Effect: taint.Effect})
+		s.patch(map[string]any{"tolerations": tolerations}, "tolerations")
+	}
+}
+
+func tellSelector(s *story, spec *core.PodSpec) {
+	var wanted []string
+	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
+		wanted = append(wanted, key+"="+spec.NodeSelector[key])
+	}
+	var required []core.NodeSelectorRequirement
+	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
+		required = requirementsOf(spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
+	}
+	if wanted = append(wanted, describeRequirements(required)...); wanted == nil {
+		s.say("No node matches the pod's node selector or affinity.")
+		return
+	}
+	s.say("No node matches %s.", list(wanted, 5))
+	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
+		if meantKey, meantValue := s.nearMiss(key, spec.NodeSelector[key]); meantKey != "" {
+			s.advise("Select %s=%s instead.", meantKey, meantValue)
+			change := map[string]any{key: nil}
+			change[meantKey] = meantValue
+			s.patch(map[string]any{"nodeSelector": change}, "nodeSelector")
+			return
+		}
+	}
+	for _, each := range required {
+		if each.Operator == core.NodeSelectorOpIn && len(each.Values) == 1 {
+			if meantKey, meantValue := s.nearMiss(each.Key, each.Values[0]); meantKey != "" {
+				s.advise("Require %s=%s in the node affinity instead.", meantKey, meantValue)
+				return
+			}
+		}
+	}
+}
+
+// nearMiss says what the nodes have in place of a label that none has, and returns the likely typo's correction.
+func (s *story) nearMiss(key, value string) (meantKey, meantValue string) {
+	values, keys := map[string]bool{}, map[string]bool{}
+	for _, host := range s.state().Nodes() {
+		if have, found := host.Node.Labels[key]; found {
+			values[have] = true
+			continue
+		}
+		for other, have := range host.Node.Labels {
+			if have == value {
+				keys[other] = true
+			}
+		}
+	}
+	if values[value] {
+		return "", ""
+	}
+	present := slices.Sorted(maps.Keys(values))
+	if meant := nearest(value, present); meant != "" {
+		meantKey, meantValue = key, meant
+	} else if meant := nearest(key, slices.Sorted(maps.Keys(keys))); meant != "" {
+		meantKey, meantValue = meant, value
+	}
+	if meantKey != "" {
+		s.say("Nodes do have %s=%s.", meantKey, meantValue)
+	} else if present != nil {
+		s.say("Nodes have %s set to %s.", key, list(present, 4))
+	}
+	return meantKey, meantValue
+}
+
+func requirementsOf(selector *core.NodeSelector) (all []core.NodeSelectorRequirement) {
+	if selector != nil {
+		for _, term := range selector.NodeSelectorTerms {
+			all = slices.Concat(all, term.MatchExpressions, term.MatchFields)
+		}
+	}
+	return all
+}
+
+func describeRequirements(all []core.NodeSelectorRequirement) (texts []string) {
+	for _, each := range all {
+		texts = append(texts, strings.TrimSuffix(fmt.Sprintf("%s %s (%s)", each.Key, each.Operator, list(each.Values, 4)), " ()"))
+	}
+	return texts
+}
+
+func tellHostPort(s *story, nearest nodeFit) {
+	var ports []string
+	for _, port := range s.pod.Shape.HostPorts {
+		if nearest.port == 0 || port.Port == nearest.port {
+			ports = append(ports, fmt.Sprint(port.Port))
+		}
+	}
+	s.say("%s is taken on every eligible node.", capitalized(named("host port", list(ports, 4))))
+	if nearest.stage != stoppedByPort {
+		return
+	}
+	var holder *cluster.Pod
+	for _, pod := range nearest.Host.Pods {
+		if slices.ContainsFunc(pod.Shape.HostPorts, func(p cluster.HostPort) bool { return p.Port == nearest.port }) {
+			holder = newerPod(holder, pod)
+		}
+	}
+	s.say("On %s, %s holds it.", nearest.Host.Name, cause.Subject(holder.Owner.Root().Ref))
+}

@@ -1,0 +1,81 @@
+package classify
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/podtriage/podtriage/cause"
+	"github.com/podtriage/podtriage/cluster"
+)
+
+// sharedByAtLeast is how many workloads must fail alike before the fault is taken to be a shared one.
+const sharedByAtLeast = 5
+
+// Roots files each victim of a shared fault under one root, and returns the findings worst first.
+// It does not change its argument's findings.
+func Roots(findings []*cause.Finding) []*cause.Finding {
+	type fault struct {
+		cause.Subject
+		cause cause.ID
+	}
+	victims, nodes := map[fault][]*cause.Finding{}, map[fault]*cause.Finding{}
+	roots := make([]*cause.Finding, 0, len(findings))
+	for _, f := range findings {
+		switch {
+		case f.Shared != nil && !f.OneShot:
+			key := fault{f.Shared.Subject, f.Cause}
+			victims[key] = append(victims[key], f)
+		case f.Cause == cause.NodeNotReady && f.Kind == cluster.KindNode:
+			nodes[fault{f.Subject, f.Cause}] = f
+		default:
+			roots = append(roots, f)
+		}
+	}
+	for key, node := range nodes {
+		roots = append(roots, withVictims(*node, victims[key]))
+		delete(victims, key)
+	}
+	for key, alike := range victims {
+		if len(alike) < sharedByAtLeast || key.Kind == cluster.KindNode {
+			roots = append(roots, alike...)
+			continue
+		}
+		roots = append(roots, sharedRoot(alike))
+	}
+	slices.SortFunc(roots, cause.WorstFirst)
+	return roots
+}
+
+func sharedRoot(victims []*cause.Finding) *cause.Finding {
+	first := slices.MinFunc(victims, func(a, b *cause.Finding) int {
+		if order := a.Since.Add(a.Wait).Compare(b.Since.Add(b.Wait)); order != 0 {
+			return order
+		}
+		return a.Compare(b.Subject)
+	})
+	root := cause.Finding{
+		Subject: first.Shared.Subject, Cause: first.Cause, Severity: cause.Warning, Since: first.Since, Wait: first.Wait,
+		Summary: first.Shared.Summary, Fix: first.Shared.Fix, Evidence: first.Evidence,
+		Chain: []string{plural(len(victims), "workload") + " fail alike", first.Cause.Entry().Title},
+	}
+	root.Fix.Confirm = "podtriage explain -A"
+	for _, victim := range victims {
+		root.Pods += victim.Pods
+	}
+	return withVictims(root, victims)
+}
+
+func withVictims(root cause.Finding, victims []*cause.Finding) *cause.Finding {
+	root.Victims = slices.SortedFunc(slices.Values(victims), cause.WorstFirst)
+	var down []string
+	for _, victim := range root.Victims {
+		if victim.Down {
+			down = append(down, victim.Subject.String())
+		}
+	}
+	if down != nil {
+		root.Down, root.Severity = true, cause.Critical
+		root.Summary = strings.TrimSpace(root.Summary + " Left with no replica: " + list(sortedSet(down), 12) + ".")
+	}
+	return &root
+}

@@ -1,0 +1,293 @@
+package classify
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/podtriage/podtriage/cause"
+	"github.com/podtriage/podtriage/cluster"
+)
+
+// configRules serve variables and volumes alike.
+var configRules = rules[cause.ID]{
+	when(cause.ConfigKeyMissing, "couldn't find key", "references non-existent"),
+	when(cause.ConfigMapMissing, `configmap "" not found`, `configmaps "" not found`),
+	when(cause.SecretMissing, `secret "" not found`, `secrets "" not found`),
+}
+
+var createRules = rules[cause.ID]{
+	when(cause.RootUserForbidden, "has runasnonroot", "breaks non-root policy"),
+	when(cause.OOMKilled, "oom-killed", "memory limit too low", "memory limit*too low", "minimum memory limit", "memory.limit_in_bytes*busy", "unable to set memory limit"),
+	when(cause.ContainerCreateFailed, "error running hook", "error running prestart hook", "error executing hook", "error mounting", "chdir to cwd", "cgroup", "keyring"),
+	when(cause.NodeDiskFull, "no space left on device", "disk quota exceeded"),
+	when(cause.ImagePlatformMismatch, "exec format error", "does not match the host operating system"),
+	when(cause.CommandNotFound, "executable file*not found", "exec: *no such file or directory", "exec: *not a directory", "exec /*: no such file or directory", "exec container process*no such file",
+		"exec user process caused*no such file", "no command specified", "error finding executable", "failed to load *no such file", "createprocess*cannot find the", "the file*was not found"),
+	when(cause.CommandNotExecutable, "exec: *permission denied", "exec: *is a directory", "exec /*: permission denied", "exec /*: operation not permitted", "exec user process caused*permi",
+		"open executable: ", "exec container process*permission denied", "is not executable", "exists but it is not executable"),
+	when(cause.RuntimeHandlerMissing, "no runtime for"),
+}
+
+var (
+	missingObject = regexp.MustCompile(`(?i)(?:configmap|secret)s? "([^"]+)" not found`)
+	missingKey    = regexp.MustCompile(`couldn't find key (\S+) in (\w+) (?:[^/ ]+/)?(\S+)|references non-existent (\w+) key: (\S+)`)
+	volumeName    = regexp.MustCompile(`for volume "([^"]+)"`)
+	programName   = regexp.MustCompile("exec: \\\\*\"([^\"\\\\ ]+)|executable file `([^` ]+)|exec (/[^: ]+):")
+	imageUser     = regexp.MustCompile(`non-numeric user \(([^)]*)\)`)
+)
+
+func createCause(text string) cause.ID {
+	text = withoutQuotedNames(text)
+	return configRules.matchOr(text, createRules.matchOr(text, cause.ContainerCreateFailed))
+}
+
+// cannotCreate explains a container that the kubelet or runtime refuses to create.
+func (q *inquiry) cannotCreate(c container) *diagnosis {
+	switch c.Waiting.Reason {
+	case "CreateContainerConfigError", "CreateContainerError", "PreCreateHookError", "PreStartHookError":
+	case "RunContainerError":
+		if c.Exit != nil && neverStarted(c.Exit) {
+			return nil // It alternates with CrashLoopBackOff, and is diagnosed as that.
+		}
+	case "PostStartHookError":
+		return q.postStartFailed(c)
+	default:
+		return nil
+	}
+	failures := q.createFailures(c)
+	d := q.createError(c, c.Waiting.Message)
+	d.since, d.last = cmp.Or(failures.first(), waitingSince(c)), failures.last()
+	return d
+}
+
+func (q *inquiry) createFailures(c container) events {
+	return q.containerEvents(c).of("Failed").where(func(e *cluster.Event) bool {
+		return !mentions(e.Message, "failed to pull image", "errimage")
+	})
+}
+
+// createError reads the runtime's error from the status, or failing that from events.
+func (q *inquiry) createError(c container, text string) *diagnosis {
+	id := createCause(text)
+	// A retry that trips over the last attempt's leftovers hides the first error.
+	for _, event := range q.createFailures(c) {
+		if text == "" || mentions(text, "is reserved", "already in use") {
+			id, text = createCause(event.Message), event.Message
+		}
+	}
+	d := &diagnosis{cause: id, vague: text == "", tell: func(s *story) {
+		s.leadsTo("%s cannot be created", c.title())
+		tellCreateError(s, c, text)
+	}}
+	if id == cause.ContainerCreateFailed && mentions(text, "failed to sync", "deadline exceeded", "is reserved", "already in use") {
+		d.wait = cause.WaitRetried
+	}
+	return d
+}
+
+func tellCreateError(s *story, c container, text string) {
+	switch s.Cause {
+	case cause.ConfigMapMissing, cause.SecretMissing, cause.ConfigKeyMissing:
+		s.note("Kubelet: %s", text)
+		tellMissingConfig(s, c.String(), text)
+		return
+	case cause.RootUserForbidden:
+		s.note("Kubelet: %s", text)
+		if user := capture(imageUser, text); user != "" {
+			s.say("%s must not run as root, and the kubelet cannot verify the image's user %s because it is a name.", c.title(), user)
+		} else {
+			s.say("%s has runAsNonRoot, but would run as root.", c.title())
+		}
+		s.advise("Run it under a numeric user that can read its files, such as 65532.")
+		s.patchContainer(c.Name, 65532, "securityContext", "runAsUser")
+		return
+	}
+	// A runtime's error can echo arguments and variables.
+	s.quote("Runtime", text)
+	switch s.Cause {
+	case cause.CommandNotFound:
+		s.say("%s cannot start: %s is not in image %s.", c.title(), s.q.program(c, text), s.q.containerSpec(c).Image)
+		s.advise("Correct the command of %s, or use an image that has it. The program goes alone in the first element, and a script also needs its interpreter.", c)
+	case cause.CommandNotExecutable:
+		s.say("%s cannot start: %s is not executable.", c.title(), s.q.program(c, text))
+		s.advise("Make it an executable file in the image (chmod +x), or correct the command of %s.", c)
+	case cause.ImagePlatformMismatch:
+		s.say("The program of %s does not run on %s.", c, platformOf(c.pod))
+	case cause.OOMKilled:
+		tellOOMAtStart(s, c)
+	case cause.NodeDiskFull:
+		tellDiskFull(s, c.String())
+	default:
+		s.say("The runtime cannot create %s: %s.", c, createFaults.matchOr(withoutQuotedNames(text), "its error has no known cause"))
+		s.Fix.Command = s.podtriage("explain")
+	}
+}
+
+var createFaults = rules[string]{
+	when("a runtime hook fails, such as a GPU toolkit's", " hook"),
+	when("a volume or subPath cannot be mounted at its path", "mount", "subpath"),
+	when("its cgroup cannot be set up", "cgroup"),
+	when("its seccomp, AppArmor or SELinux profile cannot be applied", "seccomp", "apparmor", "selinux"),
+	when("its working directory is unusable", "chdir"),
+	when("its user or group is not in the image", "passwd", "unable to find user", "unable to find group", "no users found"),
+	when("a device cannot be added", "device"),
+	when("an earlier attempt still holds its name", "is reserved", "already in use"),
+	when("the runtime does not answer in time", "deadline exceeded", "timed out"),
+}
+
+// program names what the runtime could not run. With no command, that may be an argument, which stays private.
+func (q *inquiry) program(c container, text string) string {
+	spec, name := q.containerSpec(c), capture(programName, text)
+	switch {
+	case len(spec.Command) > 0 && spec.Command[0] != cluster.Withheld:
+		return "the command " + spec.Command[0]
+	case len(spec.Command) == 0 && len(spec.Args) == 0 && name != "":
+		return "the command " + name
+	}
+	return "its command"
+}
+
+func tellMissingConfig(s *story, user, text string) {
+	if s.Cause == cause.ConfigKeyMissing {
+		m := missingKey.FindStringSubmatch(text)
+		switch {
+		case m == nil:
+			s.say("A key that %s needs is missing from its ConfigMap or Secret.", user)
+		case m[1] != "":
+			s.say("%s %s has no key %s, which %s needs.", m[2], m[3], m[1], user)
+			s.advise("Add the key, with its value in VALUE, or correct the reference.")
+			s.Fix.Command = s.addKey(m[2], m[3], m[1])
+		default:
+			s.say("The %s behind %s has no key %s.", strings.NewReplacer("config", "ConfigMap", "secret", "Secret").Replace(m[4]), user, m[5])
+		}
+		return
+	}
+	kind, create := "ConfigMap", []string{"create", "configmap"}
+	if s.Cause == cause.SecretMissing {
+		kind, create = "Secret", []string{"create", "secret", "generic"}
+	}
+	name := capture(missingObject, text)
+	s.say("%s, which %s needs, does not exist in namespace %s.", capitalized(named(kind, name)), user, s.Namespace)
+	if name != "" {
+		s.advise("Create it, here from the KEY=value lines in the file that FILE names, or correct the reference.")
+		s.Fix.Command = s.kubectl(append(create, operand(name))...) + ` --from-env-file="$FILE"`
+	}
+}
+
+func (s *story) addKey(kind, name, key string) string {
+	field := "data"
+	if kind == "Secret" {
+		field = "stringData"
+	}
+	// The shell fills in the value between the two quoted halves of the patch.
+	const hole = "\x00"
+	before, after, _ := strings.Cut(jsonAt(hole, field, key), `\u0000`)
+	return s.kubectl("patch", target(cluster.Ref{Kind: kind, Name: name}), "-p", before) + `"$VALUE"` + shell(after)
+}
+
+func tellDiskFull(s *story, what string) {
+	s.say("%s has no disk space left for %s.", capitalized(nodeOf(s.pod)), what)
+	s.advise("Free space on the node's image file system, or enlarge its disk. This removes unused images, when run on the node:")
+	s.Fix.Command = "crictl rmi --prune"
+}
+
+func nodeOf(pod *cluster.Pod) string {
+	if pod == nil || pod.Host == nil {
+		return "the node"
+	}
+	return "node " + pod.Host.Name
+}
+
+func (q *inquiry) postStartFailed(c container) *diagnosis {
+	failures := q.containerEvents(c).of("FailedPostStartHook")
+	return &diagnosis{cause: cause.PostStartHookFailed, looping: true, since: cmp.Or(failures.first(), waitingSince(c)), last: failures.last(), tell: func(s *story) {
+		s.leadsTo("%s is killed as it starts", c.title())
+		s.say("The postStart hook of %s fails, so the kubelet kills the container.", c)
+		if event := failures.newest(); event != nil {
+			s.quote("Hook", event.Message)
+		}
+	}}
+}
+
+// normalStart is how long a pod may spend starting, with no error, before that is worth showing.
+const normalStart = 3 * time.Minute
+
+func (q *inquiry) initRunning(c container) *diagnosis {
+	if !q.overdue(c.RunningSince, normalStart) {
+		return nil
+	}
+	return &diagnosis{cause: cause.InitContainerStuck, container: c.Name, since: c.RunningSince, tell: func(s *story) {
+		s.leadsTo("%s is still running", c.title())
+		s.say("%s has not finished, so the app cannot start.", c.title())
+		s.note("It has run since %s.", c.RunningSince.Std().Format(time.RFC3339))
+		s.advise("Read its log, and restore what it waits for.")
+		s.Log = cause.LatestLog
+		s.offerLog(c.Name)
+	}}
+}
+
+// creating explains a pod whose containers the kubelet has not got to. The newest evidence shows how far it has come.
+func (q *inquiry) creating(pod *cluster.Pod) *diagnosis {
+	if d, blocked := q.claimsOfPlacedPod(pod); blocked {
+		return d
+	}
+	progress := pod.Scheduled
+	for _, c := range pod.Containers {
+		// A running sidecar that holds the app back is diagnosed by its probes.
+		if c.RunningSince != 0 && !c.Started {
+			return nil
+		}
+		if progress = max(progress, c.RunningSince); c.Exit != nil {
+			progress = max(progress, c.Exit.Finished)
+		}
+	}
+	all := q.podEvents(pod)
+	pulled, pulling := all.of("Pulled").last(), all.of("Pulling").last()
+	failures := all.since(max(progress-clockSlack, pulled, pulling))
+	if d := q.podLevelFailure(pod, failures); d != nil {
+		return d
+	}
+	for i := range pod.Containers {
+		c := containerAt(pod, i)
+		own := q.containerEvents(c)
+		if began := own.of("Pulling").newest(); began != nil && c.RunningSince == 0 && !c.Stopped && began.Last > own.of("Pulled").last() {
+			return q.slowPull(c, began)
+		}
+	}
+	if lost := all.of("NodeNotReady").newest(); lost != nil && pod.Host != nil && pod.Host.Node == nil {
+		return nodeLost(pod, lost)
+	}
+	if since := max(progress, pulled); q.overdue(since, normalStart) {
+		return &diagnosis{cause: cause.StartupUnknown, since: since, tell: func(s *story) { tellNotStarting(s, pod, all) }}
+	}
+	return nil
+}
+
+// clockSlack allows for events whose writer's clock differs a little from the API server's.
+const clockSlack cluster.Time = 60
+
+// podLevelFailure picks between volumes and the sandbox. Volumes are mounted first, so a newer sandbox error means that they are.
+func (q *inquiry) podLevelFailure(pod *cluster.Pod, failures events) *diagnosis {
+	volume, sandbox := q.volumeFailure(pod, failures), q.sandboxFailure(pod, failures)
+	if volume != nil && (sandbox == nil || volume.last > sandbox.last && !mentions(failures.of("FailedMount").text(), "not registered")) {
+		return volume
+	}
+	return sandbox
+}
+
+func tellNotStarting(s *story, pod *cluster.Pod, all events) {
+	s.say("The pod has a node but its containers have not started, and nothing on record says why.")
+	for _, c := range s.q.spec(pod.Shape).Containers {
+		if c.Lifecycle != nil {
+			s.say("Container %s has a postStart hook, and one that hangs looks like this.", c.Name)
+		}
+	}
+	if !s.state().Sees(cluster.KindEvent, s.Namespace) {
+		s.advise("Mount and sandbox errors show only in events, which are not in view: include them.")
+	}
+	if event := all.newest(); event != nil {
+		s.quote("Latest event, "+event.Reason, event.Message)
+	}
+}

@@ -1,0 +1,127 @@
+package cluster
+
+import (
+	"time"
+
+	apps "k8s.io/api/apps/v1"
+	batch "k8s.io/api/batch/v1"
+	core "k8s.io/api/core/v1"
+	events "k8s.io/api/events/v1"
+	storage "k8s.io/api/storage/v1"
+	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Compactor shrinks API objects to what the state keeps. Live watches and dumps share it,
+// which is why they give the same answers. It is safe for concurrent use.
+type Compactor struct {
+	// Labels lists the label keys to keep from workloads and namespaces.
+	Labels []string
+
+	shapes shapes
+}
+
+// Record is a compacted object, ready for State.Put.
+type Record struct {
+	// Ref names the object. For an event it names the object that the event is about.
+	Ref Ref
+	// Newest is the latest past moment that the object mentions. It dates a dump.
+	Newest Time
+
+	value any
+}
+
+// Quota is a ResourceQuota's status.
+type Quota struct {
+	Hard, Used Resources
+	Created    Time
+}
+
+// Compact shrinks an object of one of the Kinds. Anything else gives a record that Put ignores.
+func (c *Compactor) Compact(object meta.Object) Record {
+	r := Record{Ref: Ref{Name: name(object.GetName())}, Newest: At(object.GetCreationTimestamp().Time)}
+	namespaced := func(kind string, m *meta.ObjectMeta) { r.Ref.Kind, r.Ref.Namespace = kind, namespaceOf(m) }
+	switch in := object.(type) {
+	case *core.Pod:
+		namespaced(KindPod, &in.ObjectMeta)
+		pod := c.pod(in)
+		r.value, r.Newest = pod, pod.newest()
+	case *core.Event:
+		return eventRecord(in)
+	case *events.Event:
+		return eventRecord(coreEvent(in))
+	case *core.Node:
+		r.Ref.Kind, r.value = KindNode, c.node(in)
+		for _, condition := range in.Status.Conditions {
+			r.Newest = max(r.Newest, At(condition.LastHeartbeatTime.Time), At(condition.LastTransitionTime.Time))
+		}
+	case *NodeMetrics:
+		r.Ref.Kind, r.value = KindNodeMetrics, new(resourcesOf(in.Usage))
+	case *core.Namespace:
+		r.Ref.Kind, r.value = KindNamespace, c.tags(&in.ObjectMeta)
+	case *core.ResourceQuota:
+		namespaced(KindQuota, &in.ObjectMeta)
+		r.value = &Quota{resourcesOf(in.Status.Hard), resourcesOf(in.Status.Used), r.Newest}
+	case *core.PersistentVolumeClaim:
+		namespaced(KindClaim, &in.ObjectMeta)
+		r.value = c.claim(r.Ref, in)
+	case *core.PersistentVolume:
+		r.Ref.Kind, r.value = KindVolume, volumeOf(in)
+	case *storage.StorageClass:
+		r.Ref.Kind, r.value = KindClass, classOf(in)
+	case *apps.Deployment:
+		namespaced(KindDeployment, &in.ObjectMeta)
+		r.value = c.deployment(in)
+	case *apps.ReplicaSet:
+		namespaced(KindReplicaSet, &in.ObjectMeta)
+		r.value = c.replicaSet(in)
+	case *apps.StatefulSet:
+		namespaced(KindStatefulSet, &in.ObjectMeta)
+		r.value = c.statefulSet(in)
+	case *apps.DaemonSet:
+		namespaced(KindDaemonSet, &in.ObjectMeta)
+		r.value = c.daemonSet(in)
+	case *apps.ControllerRevision:
+		namespaced(KindRevision, &in.ObjectMeta)
+		r.value = c.revision(in)
+	case *batch.Job:
+		namespaced(KindJob, &in.ObjectMeta)
+		r.value = c.job(in)
+	case *batch.CronJob:
+		namespaced(KindCronJob, &in.ObjectMeta)
+		r.value = c.cronJob(in)
+	}
+	if controller, ok := r.value.(*Controller); ok {
+		r.Newest = max(r.Newest, controller.Succeeded)
+		if controller.Failure != nil {
+			r.Newest = max(r.Newest, controller.Failure.Since)
+		}
+	}
+	return r
+}
+
+func (p *Pod) newest() Time {
+	newest := max(p.Created, p.Scheduled, p.ReadyChanged)
+	for _, c := range p.Containers {
+		newest = max(newest, c.RunningSince)
+		if c.Exit != nil {
+			newest = max(newest, c.Exit.Finished)
+		}
+	}
+	return newest
+}
+
+// startupTime is how long the pod took from its last container's start to Ready, where a probe makes that meaningful.
+func (p *Pod) startupTime() time.Duration {
+	// Past this, Ready more likely changed because of a later outage.
+	const plausible = 15 * time.Minute
+	var started Time
+	for i, c := range p.Containers {
+		if p.Shape.Containers[i].GatesReadiness {
+			started = max(started, c.RunningSince)
+		}
+	}
+	if took := p.ReadyChanged.Sub(started); p.Ready && started != 0 && took <= plausible {
+		return took
+	}
+	return 0
+}

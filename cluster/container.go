@@ -1,0 +1,92 @@
+package cluster
+
+import core "k8s.io/api/core/v1"
+
+// Container is a container's status.
+type Container struct {
+	// Waiting is set while the kubelet gives a reason not to run the container.
+	Waiting *Waiting
+	// Exit is how the latest finished run ended.
+	Exit *Exit
+	// RunningSince is zero unless the container runs.
+	RunningSince Time
+	Restarts     int32
+	// Stopped means that Exit is the present state, not an earlier one.
+	Stopped bool
+	Ready   bool
+	// Started means that the startup probe, if there is one, has passed.
+	Started bool
+}
+
+// Waiting is why a container does not run.
+type Waiting struct{ Reason, Message string }
+
+// Exit is how one run of a container ended.
+type Exit struct {
+	Code   int32
+	Reason string
+	// Message can be the workload's own text.
+	Message           string
+	Started, Finished Time
+}
+
+// Runs counts the runs that have ended. The kubelet counts a restart only once the next run begins.
+func (c *Container) Runs() int32 {
+	if c.Exit != nil && c.RunningSince == 0 {
+		return c.Restarts + 1
+	}
+	return c.Restarts
+}
+
+func containersOf(in *core.Pod, shape *Shape, lag Time) []Container {
+	containers := make([]Container, len(shape.Containers))
+	for _, statuses := range [][]core.ContainerStatus{in.Status.InitContainerStatuses, in.Status.ContainerStatuses} {
+		for i := range statuses {
+			for j := range shape.Containers {
+				if shape.Containers[j].Name == statuses[i].Name {
+					containers[j] = containerOf(&statuses[i], shape.Containers[j].Init, lag)
+				}
+			}
+		}
+	}
+	return containers
+}
+
+// cleanInit stands for every init container that completed first time, so that healthy pods carry no Exit of their own.
+var cleanInit = Exit{Reason: "Completed"}
+
+func containerOf(in *core.ContainerStatus, init bool, lag Time) Container {
+	corrected := func(t Time) Time {
+		if t == 0 {
+			return 0
+		}
+		return t + lag
+	}
+	c := Container{Restarts: in.RestartCount, Ready: in.Ready, Started: in.Ready || in.Started != nil && *in.Started}
+	ended := in.LastTerminationState.Terminated
+	switch state := in.State; {
+	case state.Running != nil:
+		c.RunningSince = corrected(max(At(state.Running.StartedAt.Time), 1))
+	case state.Terminated != nil:
+		c.Stopped, ended = true, state.Terminated
+	case state.Waiting != nil:
+		c.Waiting = &Waiting{name(state.Waiting.Reason), message(state.Waiting.Message)}
+		if c.Waiting.Reason == "CrashLoopBackOff" {
+			c.Waiting = &crashLoop
+		}
+	}
+	switch {
+	case ended == nil:
+	case init && c.Stopped && ended.ExitCode == 0 && c.Restarts == 0:
+		c.Exit = &cleanInit
+	default:
+		c.Exit = &Exit{
+			Code: ended.ExitCode, Reason: name(ended.Reason), Message: message(ended.Message),
+			Started: corrected(At(ended.StartedAt.Time)), Finished: corrected(At(ended.FinishedAt.Time)),
+		}
+	}
+	return c
+}
+
+// crashLoop drops the message, which only repeats the back-off and the pod's name.
+var crashLoop = Waiting{Reason: "CrashLoopBackOff"}

@@ -1,0 +1,195 @@
+package cluster
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+
+	apps "k8s.io/api/apps/v1"
+	batch "k8s.io/api/batch/v1"
+	core "k8s.io/api/core/v1"
+	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+)
+
+// Controller is a Deployment, ReplicaSet, StatefulSet, DaemonSet, Job or CronJob, or a stored revision of one.
+type Controller struct {
+	UID      UID
+	Created  Time
+	Template Template
+	// Selector finds its pods, in the form that kubectl -l takes.
+	Selector string
+	Manager  *Manager
+	Tags     *Tags
+	// Failure is a ReplicaSet's first refused creation, or why a Job failed.
+	Failure *Condition
+	// Succeeded is when a Job, or a CronJob's latest good run, completed.
+	Succeeded Time
+	// Revision numbers the templates of one workload.
+	Revision int64
+	// Deadline is a Job's activeDeadlineSeconds.
+	Deadline int64
+
+	Desired, Current, Updated, Available int32
+	// Behind means that the controller has not yet acted on the latest spec.
+	Behind bool
+	// Manual means that old pods are not replaced by themselves: the rollout is paused, partitioned or OnDelete.
+	Manual              bool
+	Suspended, Deleting bool
+
+	parent Ref
+}
+
+// Template is a pod template: its shape, and digests that show a change in what the shape leaves out.
+type Template struct {
+	Shape                                        *Shape
+	Command, Env, Volumes, Security, Annotations uint32
+	// PinsNode means that nodeName is set, which bypasses the scheduler.
+	PinsNode bool
+}
+
+func (c *Compactor) controller(kind string, object *meta.ObjectMeta, template *core.PodTemplateSpec, selector *meta.LabelSelector) *Controller {
+	out := &Controller{
+		UID: hashUID(object.UID), Created: At(object.CreationTimestamp.Time), Deleting: object.DeletionTimestamp != nil,
+		Template: c.template(template),
+	}
+	owner := controllerOf(object)
+	switch kind {
+	case KindReplicaSet, KindJob, KindRevision:
+		out.parent = owner
+	}
+	if prefix := generatePrefix(object); kind == KindJob && owner.Kind == "" && prefix != "" && prefix != object.Name {
+		out.parent = Ref{namespaceOf(object), KindJob, prefix}
+	}
+	if kind != KindRevision && owner.Kind != KindDeployment {
+		out.Manager, out.Tags = managerOf(object, owner), c.tags(object)
+		if selector != nil {
+			out.Selector = message(meta.FormatLabelSelector(selector))
+		}
+	}
+	return out
+}
+
+func (c *Compactor) template(in *core.PodTemplateSpec) Template {
+	var command, env, volumes, security, annotations []string
+	encode := func(into *[]string, part interface{ Marshal() ([]byte, error) }) {
+		encoded, _ := part.Marshal() // Generated code with no failing field.
+		*into = append(*into, string(encoded))
+	}
+	for _, containers := range [][]core.Container{in.Spec.InitContainers, in.Spec.Containers} {
+		for i := range containers {
+			container := &containers[i]
+			command = slices.Concat(command, container.Command, container.Args)
+			encode(&env, &core.Container{Env: container.Env, EnvFrom: container.EnvFrom})
+			encode(&volumes, &core.Container{VolumeMounts: container.VolumeMounts})
+			encode(&security, &core.Container{SecurityContext: container.SecurityContext, Lifecycle: container.Lifecycle})
+		}
+	}
+	encode(&volumes, &core.PodSpec{Volumes: in.Spec.Volumes})
+	encode(&security, &core.PodSpec{SecurityContext: in.Spec.SecurityContext})
+	for _, key := range slices.Sorted(maps.Keys(in.Annotations)) {
+		// A rollout restart changes nothing that a rollback could undo.
+		if key != "kubectl.kubernetes.io/restartedAt" {
+			annotations = append(annotations, key, in.Annotations[key])
+		}
+	}
+	short := func(parts []string) uint32 { return uint32(digest(parts...)) }
+	return Template{
+		Shape: c.shapes.of(&in.Spec, nil), PinsNode: in.Spec.NodeName != "",
+		Command: short(command), Env: short(env), Volumes: short(volumes), Security: short(security), Annotations: short(annotations),
+	}
+}
+
+func (c *Compactor) deployment(in *apps.Deployment) *Controller {
+	out := c.controller(KindDeployment, &in.ObjectMeta, &in.Spec.Template, in.Spec.Selector)
+	status := &in.Status
+	out.Desired, out.Current, out.Updated, out.Available = ptr.Deref(in.Spec.Replicas, 1), status.Replicas, status.UpdatedReplicas, status.AvailableReplicas
+	out.Behind, out.Manual = status.ObservedGeneration < in.Generation, in.Spec.Paused
+	for _, condition := range status.Conditions {
+		if condition.Type == apps.DeploymentReplicaFailure && condition.Status == core.ConditionTrue {
+			out.Failure = conditionOf(condition.Reason, condition.Message, condition.LastTransitionTime)
+		}
+		if condition.Type == apps.DeploymentProgressing && condition.Reason == "ReplicaSetCreateError" {
+			out.Failure = conditionOf(condition.Reason, condition.Message, condition.LastTransitionTime)
+		}
+	}
+	return out
+}
+
+func (c *Compactor) replicaSet(in *apps.ReplicaSet) *Controller {
+	out := c.controller(KindReplicaSet, &in.ObjectMeta, &in.Spec.Template, in.Spec.Selector)
+	status := &in.Status
+	out.Desired, out.Current, out.Updated, out.Available = ptr.Deref(in.Spec.Replicas, 1), status.Replicas, status.Replicas, status.AvailableReplicas
+	out.Behind = status.ObservedGeneration < in.Generation
+	out.Revision, _ = strconv.ParseInt(in.Annotations["deployment.kubernetes.io/revision"], 10, 64) // Zero when absent.
+	for _, condition := range status.Conditions {
+		if condition.Type == apps.ReplicaSetReplicaFailure && condition.Status == core.ConditionTrue {
+			out.Failure = conditionOf(condition.Reason, condition.Message, condition.LastTransitionTime)
+		}
+	}
+	return out
+}
+
+func (c *Compactor) statefulSet(in *apps.StatefulSet) *Controller {
+	out := c.controller(KindStatefulSet, &in.ObjectMeta, &in.Spec.Template, in.Spec.Selector)
+	status, strategy := &in.Status, in.Spec.UpdateStrategy
+	out.Desired, out.Current, out.Updated, out.Available = ptr.Deref(in.Spec.Replicas, 1), status.Replicas, status.UpdatedReplicas, status.AvailableReplicas
+	out.Behind = status.ObservedGeneration < in.Generation
+	out.Manual = strategy.Type == apps.OnDeleteStatefulSetStrategyType || strategy.RollingUpdate != nil && ptr.Deref(strategy.RollingUpdate.Partition, 0) > 0
+	return out
+}
+
+func (c *Compactor) daemonSet(in *apps.DaemonSet) *Controller {
+	out := c.controller(KindDaemonSet, &in.ObjectMeta, &in.Spec.Template, in.Spec.Selector)
+	status := &in.Status
+	out.Desired, out.Current = status.DesiredNumberScheduled, status.CurrentNumberScheduled
+	out.Updated, out.Available = status.UpdatedNumberScheduled, status.NumberAvailable
+	out.Behind, out.Manual = status.ObservedGeneration < in.Generation, in.Spec.UpdateStrategy.Type == apps.OnDeleteDaemonSetStrategyType
+	return out
+}
+
+func (c *Compactor) revision(in *apps.ControllerRevision) *Controller {
+	var stored struct {
+		Spec struct{ Template core.PodTemplateSpec }
+	}
+	// Other controllers store other things in revisions. Those leave an empty template.
+	_ = json.Unmarshal(in.Data.Raw, &stored)
+	out := c.controller(KindRevision, &in.ObjectMeta, &stored.Spec.Template, nil)
+	out.Revision = in.Revision
+	return out
+}
+
+func (c *Compactor) job(in *batch.Job) *Controller {
+	out := c.controller(KindJob, &in.ObjectMeta, &in.Spec.Template, in.Spec.Selector)
+	out.Suspended, out.Deadline = ptr.Deref(in.Spec.Suspend, false), ptr.Deref(in.Spec.ActiveDeadlineSeconds, 0)
+	out.Desired, out.Current = ptr.Deref(in.Spec.Parallelism, 1), in.Status.Active
+	if in.Spec.Completions != nil {
+		out.Desired = min(out.Desired, *in.Spec.Completions-in.Status.Succeeded)
+	}
+	for _, condition := range in.Status.Conditions {
+		if condition.Status != core.ConditionTrue {
+			continue
+		}
+		switch condition.Type {
+		case batch.JobComplete, batch.JobSuccessCriteriaMet:
+			out.Succeeded = max(At(condition.LastTransitionTime.Time), out.Created, 1)
+		case batch.JobFailed, batch.JobFailureTarget:
+			out.Failure = conditionOf(condition.Reason, condition.Message, condition.LastTransitionTime)
+		}
+	}
+	if out.Suspended || out.Succeeded != 0 || out.Failure != nil {
+		out.Desired = 0
+	}
+	return out
+}
+
+func (c *Compactor) cronJob(in *batch.CronJob) *Controller {
+	out := c.controller(KindCronJob, &in.ObjectMeta, &in.Spec.JobTemplate.Spec.Template, nil)
+	out.Suspended, out.Succeeded = ptr.Deref(in.Spec.Suspend, false), atPointer(in.Status.LastSuccessfulTime)
+	return out
+}
+
+func conditionOf(reason, text string, since meta.Time) *Condition {
+	return &Condition{name(reason), message(text), At(since.Time)}
+}

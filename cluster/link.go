@@ -1,0 +1,156 @@
+package cluster
+
+import (
+	"reflect"
+	"slices"
+)
+
+// changed updates the indexes for any object but a pod or an event. A nil value is a deletion.
+func (s *State) changed(ref Ref, value any) {
+	switch ref.Kind {
+	case KindNode:
+		node, _ := value.(*Node)
+		s.replaceNode(ref, node)
+	case KindNodeMetrics:
+		host := s.host(ref.Name)
+		host.Usage, _ = value.(*Resources)
+		s.touch(Ref{Kind: KindNode, Name: ref.Name})
+		s.pruneHost(host)
+	case KindClaim:
+		s.touch(ref)
+		s.revisions[Storage]++
+	case KindVolume, KindClass:
+		s.revisions[Storage]++
+	case KindQuota:
+		s.touch(ref)
+	case KindNamespace:
+	default:
+		owner := s.owner(ref)
+		owner.Controller, _ = value.(*Controller)
+		if owner.Controller != nil {
+			s.adopt(owner, owner.Controller.parent)
+		}
+		s.touch(owner.Root().Ref)
+		s.prune(owner)
+	}
+}
+
+func (s *State) replaceNode(ref Ref, node *Node) {
+	host := s.host(ref.Name)
+	old, wasDown := host.Node, host.Down()
+	host.Node = node
+	if old == nil || node == nil {
+		s.nodes = nil
+	}
+	if wasDown || host.Down() {
+		for _, pod := range host.Pods {
+			s.touch(pod.Owner.Root().Ref)
+		}
+	}
+	for _, version := range []*Node{old, node} {
+		if version != nil {
+			s.touch(Ref{Kind: KindPool, Name: version.Pool})
+		}
+	}
+	s.touch(ref)
+	s.revisions[Placement]++
+	s.pruneHost(host)
+}
+
+func (s *State) host(name string) *Host {
+	host := s.hosts[name]
+	if host == nil {
+		host = &Host{Name: name}
+		s.hosts[name] = host
+	}
+	return host
+}
+
+func (s *State) pruneHost(host *Host) {
+	if host != nil && host.unused() {
+		delete(s.hosts, host.Name)
+	}
+}
+
+// replacePod swaps one version of a pod for the next. Either may be nil.
+func (s *State) replacePod(old *Pod, arriving *arrivingPod) {
+	var pod *Pod
+	if arriving != nil {
+		pod = arriving.Pod
+		pod.Owner = s.owner(arriving.owner)
+		if arriving.node != "" {
+			pod.Host = s.host(arriving.node)
+		}
+		if old != nil && samePod(old, pod) {
+			s.store(old.Ref(), old)
+			return
+		}
+		if pod.Owner.Controller == nil && pod.Owner.Parent == nil {
+			s.adopt(pod.Owner, arriving.likelyParent)
+		}
+		pod.Owner.addPod(pod)
+		s.count(pod, 1)
+		s.observeExits(old, pod)
+	}
+	if old != nil {
+		old.Owner.removePod(old)
+		s.count(old, -1)
+		s.prune(old.Owner)
+		s.pruneHost(old.Host)
+	}
+	if old == nil || pod == nil || old.Host != pod.Host || old.Shape != pod.Shape || old.Finished() != pod.Finished() {
+		s.placementChanged(old)
+		s.placementChanged(pod)
+	}
+}
+
+// samePod spares the work of an update that changed nothing that we keep.
+func samePod(a, b *Pod) bool {
+	return a.UID == b.UID && a.Owner == b.Owner && a.Host == b.Host && a.Shape == b.Shape &&
+		a.Phase == b.Phase && a.Ready == b.Ready && a.ReadyChanged == b.ReadyChanged && a.Scheduled == b.Scheduled &&
+		(a.Extra == b.Extra || reflect.DeepEqual(a.Extra, b.Extra)) &&
+		slices.EqualFunc(a.Containers, b.Containers, func(x, y Container) bool { return x == y || reflect.DeepEqual(x, y) })
+}
+
+func (s *State) count(pod *Pod, sign int) {
+	s.touch(pod.Owner.Root().Ref)
+	if pod.Host != nil {
+		pod.Host.count(pod, sign)
+	}
+	if pod.Finished() {
+		return
+	}
+	for _, name := range pod.Claims {
+		claim := Ref{pod.Namespace(), KindClaim, name}
+		if s.users[claim] += sign; s.users[claim] == 0 {
+			delete(s.users, claim)
+		}
+		s.touch(claim)
+	}
+}
+
+func (s *State) placementChanged(pod *Pod) {
+	if pod != nil && pod.Host != nil {
+		s.revisions[Placement]++
+		s.touch(Ref{Kind: KindNode, Name: pod.Host.Name})
+	}
+}
+
+// observeExits notes the runs that ended since the last version. Pods of the first list only set the baseline.
+func (s *State) observeExits(old, pod *Pod) {
+	if old == nil && !s.Sees(KindPod, pod.Namespace()) {
+		return
+	}
+	for i := range pod.Containers {
+		var before Container
+		if old != nil && old.UID == pod.UID && i < len(old.Containers) {
+			before = old.Containers[i]
+		}
+		now := &pod.Containers[i]
+		runs, restarts := max(now.Runs()-before.Runs(), 0), max(now.Restarts-before.Restarts, 0)
+		if now.Exit == &cleanInit || runs+restarts == 0 {
+			continue
+		}
+		s.changes.Exits = append(s.changes.Exits, ObservedExit{pod, i, runs, restarts})
+	}
+}

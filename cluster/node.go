@@ -1,0 +1,119 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+
+	core "k8s.io/api/core/v1"
+	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Node is what remains of a Node object.
+type Node struct {
+	Labels                map[string]string
+	Taints                []core.Taint
+	Allocatable, Capacity Resources
+	Pool                  string
+	Created               Time
+	// NotReady is the Ready condition while it is not true.
+	NotReady *Condition
+	// Silent means that the kubelet has stopped reporting, so the status of its pods is frozen.
+	Silent bool
+	// Pressure lists the pressure conditions that hold, with the condition's type as Reason.
+	Pressure           []Condition
+	Cordoned, Deleting bool
+	Tags               *Tags
+}
+
+// Host is a node's name and what runs there. It exists even when the Node object is not in view.
+type Host struct {
+	Name string
+	// Node is nil when the object is not in view.
+	Node *Node
+	// Pods and the sums cover the pods that hold resources: all but the finished ones.
+	Pods             []*Pod
+	Requests, Limits Resources
+	// Unlimited counts the containers that have no memory limit.
+	Unlimited int
+	// Usage is nil unless metrics.k8s.io has answered.
+	Usage *Resources
+
+	finished int
+}
+
+// NodeMetrics is the part of a metrics.k8s.io NodeMetrics that we read.
+type NodeMetrics struct {
+	meta.ObjectMeta `json:"metadata"`
+	Usage           core.ResourceList `json:"usage"`
+}
+
+// DefaultPool holds the nodes that have no pool label.
+const DefaultPool = "default"
+
+var poolLabels = []string{
+	"karpenter.sh/nodepool", "eks.amazonaws.com/nodegroup", "alpha.eksctl.io/nodegroup-name", "cloud.google.com/gke-nodepool",
+	"kubernetes.azure.com/agentpool", "agentpool", "kops.k8s.io/instancegroup", "doks.digitalocean.com/node-pool",
+	"worker.gardener.cloud/pool", "node-pool", "nodepool", "pool",
+}
+
+func (c *Compactor) node(in *core.Node) *Node {
+	out := &Node{
+		Labels: in.Labels, Taints: in.Spec.Taints, Pool: poolOf(in.Labels), Created: At(in.CreationTimestamp.Time),
+		Allocatable: resourcesOf(in.Status.Allocatable), Capacity: resourcesOf(in.Status.Capacity),
+		Cordoned: in.Spec.Unschedulable, Deleting: in.DeletionTimestamp != nil, Tags: c.tags(&in.ObjectMeta),
+	}
+	for _, condition := range in.Status.Conditions {
+		holds := condition.Status == core.ConditionTrue
+		switch condition.Type {
+		case core.NodeReady:
+			if !holds {
+				out.NotReady = conditionOf(condition.Reason, condition.Message, condition.LastTransitionTime)
+				out.Silent = condition.Status == core.ConditionUnknown
+			}
+		case core.NodeMemoryPressure, core.NodeDiskPressure, core.NodePIDPressure:
+			if holds {
+				out.Pressure = append(out.Pressure, *conditionOf(string(condition.Type), condition.Message, condition.LastTransitionTime))
+			}
+		}
+	}
+	return out
+}
+
+func poolOf(labels map[string]string) string {
+	var pool string
+	for _, key := range poolLabels {
+		pool = cmp.Or(pool, labels[key])
+	}
+	if _, controlPlane := labels["node-role.kubernetes.io/control-plane"]; controlPlane {
+		pool = cmp.Or(pool, "control-plane")
+	}
+	return cmp.Or(name(pool), DefaultPool)
+}
+
+// Down reports whether the node is known not to be Ready.
+func (h *Host) Down() bool { return h != nil && h.Node != nil && h.Node.NotReady != nil }
+
+// count adds a pod to the running sums, or with a sign of -1 takes it out.
+func (h *Host) count(pod *Pod, sign int) {
+	if pod.Finished() {
+		h.finished += sign
+		return
+	}
+	if sign > 0 {
+		h.Pods = append(h.Pods, pod)
+	} else {
+		i := slices.Index(h.Pods, pod)
+		h.Pods = slices.Delete(h.Pods, i, i+1)
+	}
+	h.Requests.add(&pod.Shape.Requests, int64(sign))
+	h.Limits.add(&pod.Shape.Limits, int64(sign))
+	for _, container := range pod.Shape.Containers {
+		if container.NoMemoryLimit {
+			h.Unlimited += sign
+		}
+	}
+}
+
+func (h *Host) unused() bool {
+	return h.Node == nil && h.Usage == nil && len(h.Pods) == 0 && h.finished == 0
+}

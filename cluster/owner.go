@@ -1,0 +1,113 @@
+package cluster
+
+import (
+	"iter"
+	"slices"
+	"time"
+)
+
+// Owner is a node in the ownership tree. A root is a workload. An owner exists while anything refers to it,
+// whether or not its own object is in view.
+type Owner struct {
+	Ref
+	Parent   *Owner
+	Children []*Owner
+	Pods     []*Pod
+	// Controller is nil for a bare pod, a custom resource, or an object that is not in view.
+	Controller *Controller
+	// Startup is the longest that any of its pods, present or past, was seen to take to become Ready.
+	Startup time.Duration
+
+	slot int
+}
+
+// Root returns the workload that the owner belongs to.
+func (o *Owner) Root() *Owner {
+	for o.Parent != nil {
+		o = o.Parent
+	}
+	return o
+}
+
+// Tree yields the owner and everything below it.
+func (o *Owner) Tree() iter.Seq[*Owner] {
+	return func(yield func(*Owner) bool) { o.walk(yield) }
+}
+
+func (o *Owner) walk(yield func(*Owner) bool) bool {
+	if !yield(o) {
+		return false
+	}
+	for _, child := range o.Children {
+		if !child.walk(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// AllPods yields the pods of the whole tree, in no fixed order.
+func (o *Owner) AllPods() iter.Seq[*Pod] {
+	return func(yield func(*Pod) bool) {
+		o.walk(func(owner *Owner) bool {
+			return !slices.ContainsFunc(owner.Pods, func(pod *Pod) bool { return !yield(pod) })
+		})
+	}
+}
+
+func (o *Owner) addPod(pod *Pod) {
+	pod.Owner, pod.slot = o, int32(len(o.Pods))
+	o.Pods = append(o.Pods, pod)
+	o.Startup = max(o.Startup, pod.startupTime())
+}
+
+func (o *Owner) removePod(pod *Pod) {
+	last := len(o.Pods) - 1
+	o.Pods[pod.slot], o.Pods[last].slot = o.Pods[last], pod.slot
+	o.Pods[last], o.Pods = nil, o.Pods[:last]
+}
+
+func (o *Owner) removeChild(child *Owner) {
+	last := len(o.Children) - 1
+	o.Children[child.slot], o.Children[last].slot = o.Children[last], child.slot
+	o.Children[last], o.Children = nil, o.Children[:last]
+}
+
+func (s *State) owner(ref Ref) *Owner {
+	owner := s.owners[ref]
+	if owner == nil {
+		owner = &Owner{Ref: ref}
+		s.owners[ref] = owner
+	}
+	return owner
+}
+
+// adopt moves an owner under a parent, or to the top for a zero Ref.
+func (s *State) adopt(child *Owner, parent Ref) {
+	former := child.Parent
+	if former == nil && parent.Kind == "" || former != nil && former.Ref == parent {
+		return
+	}
+	s.touch(child.Root().Ref)
+	if former != nil {
+		former.removeChild(child)
+		child.Parent = nil
+		s.prune(former)
+	}
+	if parent.Kind == "" {
+		return
+	}
+	// Nothing stops two objects from naming each other as owner.
+	if above := s.owner(parent); above.Root() != child {
+		child.Parent, child.slot = above, len(above.Children)
+		above.Children = append(above.Children, child)
+	}
+}
+
+// prune drops an owner that nothing refers to any more.
+func (s *State) prune(owner *Owner) {
+	if owner.Controller == nil && len(owner.Pods) == 0 && len(owner.Children) == 0 {
+		s.adopt(owner, Ref{})
+		delete(s.owners, owner.Ref)
+	}
+}

@@ -1,0 +1,294 @@
+package cluster
+
+import (
+	"iter"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// State is the compact cluster. It is not safe for concurrent use.
+type State struct {
+	objects  map[Scope]map[string]stored
+	sights   map[Scope]Sight
+	owners   map[Ref]*Owner
+	hosts    map[string]*Host
+	evidence evidence
+	// users counts the unfinished pods that mount each claim.
+	users map[Ref]int
+	// nodes caches Nodes.
+	nodes []*Host
+
+	epoch     Epoch
+	revisions [topics]uint64
+	changes   Changes
+}
+
+type stored struct {
+	value any
+	epoch Epoch
+}
+
+// Epoch tells the objects that a new list has confirmed from those that it has not.
+type Epoch uint32
+
+// Topic is a part of the state that verdicts on many workloads can depend on.
+type Topic int
+
+// The topics.
+const (
+	// Placement is the nodes and what is placed on them.
+	Placement Topic = iota
+	// Storage is the claims, volumes and classes, and their events.
+	Storage
+	topics
+)
+
+// Changes is what has happened since it was last taken.
+type Changes struct {
+	// Subjects are the workloads, claims, nodes and quotas to judge again.
+	Subjects map[Ref]struct{}
+	Exits    []ObservedExit
+}
+
+// ObservedExit is one or more runs of a container that ended, or restarts that began, between two versions of a pod.
+type ObservedExit struct {
+	Pod            *Pod
+	Container      int
+	Runs, Restarts int32
+}
+
+// NewState returns an empty state that has seen nothing.
+func NewState() *State {
+	return &State{
+		objects: map[Scope]map[string]stored{}, sights: map[Scope]Sight{}, owners: map[Ref]*Owner{},
+		hosts: map[string]*Host{}, users: map[Ref]int{}, evidence: newEvidence(),
+	}
+}
+
+// Put adds or replaces an object.
+func (s *State) Put(r Record) {
+	switch value := r.value.(type) {
+	case nil:
+	case *Event:
+		s.putEvent(r.Ref, value)
+	case *arrivingPod:
+		old, _ := s.store(r.Ref, value.Pod).(*Pod)
+		s.replacePod(old, value)
+	default:
+		if old := s.store(r.Ref, value); !reflect.DeepEqual(old, value) {
+			s.changed(r.Ref, value)
+		} else {
+			// Owners and hosts point at the old value.
+			s.store(r.Ref, old)
+		}
+	}
+}
+
+// Delete removes an object, if it is there.
+func (s *State) Delete(ref Ref) {
+	scope := Scope{ref.Kind, ref.Namespace}
+	old, found := s.objects[scope][ref.Name]
+	if !found {
+		return
+	}
+	if delete(s.objects[scope], ref.Name); len(s.objects[scope]) == 0 {
+		delete(s.objects, scope)
+	}
+	s.evidence.forget(ref)
+	if pod, ok := old.value.(*Pod); ok {
+		s.replacePod(pod, nil)
+		return
+	}
+	s.changed(ref, nil)
+}
+
+func (s *State) store(ref Ref, value any) (old any) {
+	scope := Scope{ref.Kind, ref.Namespace}
+	byName := s.objects[scope]
+	if byName == nil {
+		byName = map[string]stored{}
+		s.objects[scope] = byName
+	}
+	old = byName[ref.Name].value
+	byName[ref.Name] = stored{value, s.epoch}
+	return old
+}
+
+// NewEpoch marks the start of a list. Pass the result to Sweep at its end.
+func (s *State) NewEpoch() Epoch {
+	s.epoch++
+	return s.epoch
+}
+
+// Sweep deletes the objects in a scope that have not been Put since the epoch began.
+func (s *State) Sweep(scope Scope, epoch Epoch) {
+	for held, byName := range s.objects {
+		if held.Kind != scope.Kind || scope.Namespace != "" && held.Namespace != scope.Namespace {
+			continue
+		}
+		for name, object := range byName {
+			if object.epoch < epoch {
+				s.Delete(Ref{held.Namespace, held.Kind, name})
+			}
+		}
+	}
+}
+
+// SetSight records how well a scope is known.
+func (s *State) SetSight(scope Scope, sight Sight) {
+	if s.sights[scope] != sight {
+		s.sights[scope] = sight
+		s.revisions[Placement]++
+		s.revisions[Storage]++
+	}
+}
+
+// Sight says how well a kind is known in a namespace, or across the cluster for an empty one.
+func (s *State) Sight(kind, namespace string) Sight {
+	if sight := s.sights[Scope{kind, namespace}]; sight != Unread {
+		return sight
+	}
+	return s.sights[Scope{Kind: kind}]
+}
+
+// Sees reports whether a missing object of this kind really does not exist.
+func (s *State) Sees(kind, namespace string) bool { return s.Sight(kind, namespace) == Synced }
+
+// Revision is a number that grows whenever the topic changes.
+func (s *State) Revision(topic Topic) uint64 { return s.revisions[topic] }
+
+// TakeChanges returns what has happened since the last call.
+func (s *State) TakeChanges() Changes {
+	changes := s.changes
+	s.changes = Changes{}
+	return changes
+}
+
+func (s *State) touch(subject Ref) {
+	if s.changes.Subjects == nil {
+		s.changes.Subjects = map[Ref]struct{}{}
+	}
+	s.changes.Subjects[subject] = struct{}{}
+}
+
+func get[T any](s *State, kind, namespace, name string) *T {
+	value, _ := s.objects[Scope{kind, namespace}][name].value.(*T)
+	return value
+}
+
+func all[T any](s *State, kind string) iter.Seq2[Ref, *T] {
+	return func(yield func(Ref, *T) bool) {
+		for scope, byName := range s.objects {
+			if scope.Kind != kind {
+				continue
+			}
+			for name, object := range byName {
+				if !yield(Ref{scope.Namespace, kind, name}, object.value.(*T)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Has reports whether the object is in view.
+func (s *State) Has(ref Ref) bool {
+	_, found := s.objects[Scope{ref.Kind, ref.Namespace}][ref.Name]
+	return found
+}
+
+// Count returns the number of objects of each kind.
+func (s *State) Count() map[string]int {
+	counts := map[string]int{}
+	for scope, byName := range s.objects {
+		counts[scope.Kind] += len(byName)
+	}
+	if s.evidence.total > 0 {
+		counts[KindEvent] = s.evidence.total
+	}
+	return counts
+}
+
+// Pod returns a pod, or nil.
+func (s *State) Pod(namespace, name string) *Pod { return get[Pod](s, KindPod, namespace, name) }
+
+// PodNamed returns a pod of that name from any namespace, or nil.
+func (s *State) PodNamed(name string) *Pod {
+	for scope, byName := range s.objects {
+		if pod, ok := byName[name].value.(*Pod); ok && scope.Kind == KindPod {
+			return pod
+		}
+	}
+	return nil
+}
+
+// Claim returns a claim, or nil.
+func (s *State) Claim(namespace, name string) *Claim {
+	return get[Claim](s, KindClaim, namespace, name)
+}
+
+// Claims yields every claim.
+func (s *State) Claims() iter.Seq2[Ref, *Claim] { return all[Claim](s, KindClaim) }
+
+// InUse reports whether an unfinished pod mounts the claim.
+func (s *State) InUse(claim Ref) bool { return s.users[claim] > 0 }
+
+// Volume returns a volume, or nil.
+func (s *State) Volume(name string) *Volume { return get[Volume](s, KindVolume, "", name) }
+
+// Volumes yields every volume.
+func (s *State) Volumes() iter.Seq2[Ref, *Volume] { return all[Volume](s, KindVolume) }
+
+// Class returns a storage class, or nil.
+func (s *State) Class(name string) *Class { return get[Class](s, KindClass, "", name) }
+
+// Classes yields every storage class.
+func (s *State) Classes() iter.Seq2[Ref, *Class] { return all[Class](s, KindClass) }
+
+// Quota returns a quota, or nil.
+func (s *State) Quota(namespace, name string) *Quota {
+	return get[Quota](s, KindQuota, namespace, name)
+}
+
+// Quotas yields every quota.
+func (s *State) Quotas() iter.Seq2[Ref, *Quota] { return all[Quota](s, KindQuota) }
+
+// NamespaceTags returns a namespace's tags, or nil.
+func (s *State) NamespaceTags(namespace string) *Tags {
+	return get[Tags](s, KindNamespace, "", namespace)
+}
+
+// Owner returns a node of the ownership tree, or nil.
+func (s *State) Owner(ref Ref) *Owner { return s.owners[ref] }
+
+// Owners yields every node of the ownership tree.
+func (s *State) Owners() iter.Seq[*Owner] { return maps.Values(s.owners) }
+
+// Host returns a node by name, or nil.
+func (s *State) Host(name string) *Host { return s.hosts[name] }
+
+// Nodes returns the hosts whose Node object is in view, by name. The caller must not change the slice.
+func (s *State) Nodes() []*Host {
+	if s.nodes == nil {
+		s.nodes = slices.SortedFunc(maps.Values(s.hosts), func(a, b *Host) int { return strings.Compare(a.Name, b.Name) })
+		s.nodes = slices.DeleteFunc(s.nodes, func(h *Host) bool { return h.Node == nil })
+	}
+	return s.nodes
+}
+
+// Tags returns the tags of a workload, claim or node, or nil.
+func (s *State) Tags(subject Ref) *Tags {
+	switch object := s.objects[Scope{subject.Kind, subject.Namespace}][subject.Name].value.(type) {
+	case *Controller:
+		return object.Tags
+	case *Claim:
+		return object.Tags
+	case *Node:
+		return object.Tags
+	case *Pod:
+		return object.Tags
+	}
+	return nil
+}

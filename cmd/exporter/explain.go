@@ -1,0 +1,166 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/alecthomas/kingpin/v2"
+
+	"github.com/podtriage/podtriage/cause"
+	"github.com/podtriage/podtriage/classify"
+	"github.com/podtriage/podtriage/cluster"
+	"github.com/podtriage/podtriage/internal/engine"
+	"github.com/podtriage/podtriage/internal/incident"
+	"github.com/podtriage/podtriage/internal/report"
+	"github.com/podtriage/podtriage/internal/source/dump"
+	"github.com/podtriage/podtriage/internal/source/live"
+)
+
+type explainer struct {
+	cluster                       *live.Options
+	target, namespace, at, output string
+	everywhere                    bool
+	files                         []string
+}
+
+func explainCommand(app *kingpin.Application) func(context.Context) error {
+	command := app.Command("explain", "Say what is wrong and how to fix it, from a cluster or a dump. Exits 1 on findings.")
+	x := &explainer{cluster: clusterFlags(command)}
+	command.Arg("KIND/NAME", "One workload, pod, claim or node, such as deploy/web.").StringVar(&x.target)
+	command.Flag("namespace", "Namespace. Default: the context's, or all of a dump.").Short('n').PlaceHolder("NAME").StringVar(&x.namespace)
+	command.Flag("all-namespaces", "Cover the whole cluster.").Short('A').BoolVar(&x.everywhere)
+	command.Flag("filename", "Read this dump, folder or - (stdin) in place of a cluster. Repeatable.").Short('f').PlaceHolder("FILE").StringsVar(&x.files)
+	command.Flag("at", "When the dump was taken. Default: its newest timestamp.").PlaceHolder("RFC3339").StringVar(&x.at)
+	command.Flag("output", "text or json.").Short('o').Default("text").EnumVar(&x.output, "text", "json")
+	return x.run
+}
+
+func (x *explainer) run(ctx context.Context) error {
+	explain := x.fromCluster
+	if len(x.files) > 0 {
+		explain = x.fromDumps
+	}
+	r, err := explain(ctx, engine.New(incident.Policy{}))
+	if err != nil {
+		return err
+	}
+	if x.output == "json" {
+		err = r.WriteJSON(os.Stdout)
+	} else {
+		err = r.WriteText(os.Stdout, report.StyleFor(os.Stdout))
+	}
+	if err == nil && r.Failures() > 0 {
+		return errFindings
+	}
+	return err
+}
+
+// question lets -A win over -n, as kubectl does.
+func (x *explainer) question(defaultNamespace string) (engine.Question, error) {
+	if x.everywhere {
+		return engine.ParseQuestion(x.target, "")
+	}
+	return engine.ParseQuestion(x.target, cmp.Or(x.namespace, defaultNamespace))
+}
+
+func (x *explainer) fromDumps(_ context.Context, e *engine.Engine) (*report.Report, error) {
+	question, err := x.question("")
+	if err != nil {
+		return nil, err
+	}
+	at, err := time.Parse(time.RFC3339, x.at)
+	if x.at != "" && err != nil {
+		return nil, fmt.Errorf("--at %q is not a time: write it like 2027-01-02T15:04:05Z", x.at)
+	}
+	clock, err := loadDumps(e, x.files, os.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	if x.at != "" {
+		clock = classify.Clock{Now: cluster.At(at)}
+	}
+	answer, err := e.Ask(question, clock)
+	if err != nil {
+		return nil, err
+	}
+	r := newReport(e, answer, clock)
+	e.Access(func(state *cluster.State) {
+		if !state.Sees(cluster.KindEvent, "") {
+			r.Notes = append(r.Notes, "The dump has no events, so some causes cannot be told apart. A full dump: "+dump.Command)
+		}
+	})
+	return r, nil
+}
+
+// loadDumps returns the earliest time at which the dumps can have been taken.
+func loadDumps(e *engine.Engine, paths []string, stdin io.Reader) (clock classify.Clock, err error) {
+	progress := report.NewProgress(os.Stderr)
+	defer progress.Done()
+	e.Access(func(state *cluster.State) {
+		reader := dump.Reader{State: state, Compactor: &cluster.Compactor{}, Progress: progress.Read}
+		err = reader.ReadAll(paths, stdin)
+		clock = classify.Clock{Now: reader.Newest, LowerBound: true}
+	})
+	return clock, err
+}
+
+func newReport(e *engine.Engine, answer engine.Answer, clock classify.Clock) *report.Report {
+	return &report.Report{At: clock.Now.Std(), Findings: answer.Findings, Fit: e.FitTable}
+}
+
+func (x *explainer) fromCluster(ctx context.Context, e *engine.Engine) (*report.Report, error) {
+	if x.at != "" {
+		return nil, errors.New("--at dates a dump: add -f, or drop --at")
+	}
+	x.cluster.Compress = true
+	client, err := live.Connect(*x.cluster, &cluster.Compactor{})
+	if err != nil {
+		return nil, err
+	}
+	question, err := x.question(client.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	progress := report.NewProgress(os.Stderr)
+	defer progress.Done()
+	reading := live.Reading{Client: client, Engine: e, Progress: progress.Read}
+	answer, err := reading.Answer(ctx, question)
+	if err != nil {
+		return nil, err
+	}
+	r := newReport(e, answer, classify.Clock{Now: cluster.At(e.Now())})
+	if slices.Sort(reading.Denied); reading.Denied != nil {
+		r.Notes = append(r.Notes, "Diagnosed without what you may not list: "+strings.Join(reading.Denied, ", ")+".")
+	}
+	addLogs(ctx, client, r)
+	return r, nil
+}
+
+// addLogs fetches the log of the worst findings whose container has run. A log that cannot be had is left out.
+func addLogs(ctx context.Context, client *live.Client, r *report.Report) {
+	const maxLogs = 20
+	logged := slices.DeleteFunc(slices.Clone(r.Findings), func(f *cause.Finding) bool { return f.Log == cause.NoLog })
+	logged = logged[:min(len(logged), maxLogs)]
+	lines := make([][]string, len(logged))
+	var fetching sync.WaitGroup
+	for i, f := range logged {
+		fetching.Go(func() {
+			if log, err := client.Log(ctx, f.Namespace, f.Pod, f.Container, f.Log == cause.PreviousLog); err == nil {
+				lines[i] = report.TellingLines(string(log))
+			}
+		})
+	}
+	fetching.Wait()
+	r.Logs = map[*cause.Finding][]string{}
+	for i, f := range logged {
+		r.Logs[f] = lines[i]
+	}
+}

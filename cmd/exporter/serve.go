@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"sync"
+
+	"github.com/alecthomas/kingpin/v2"
+	"github.com/prometheus/common/promslog"
+	"github.com/prometheus/common/version"
+
+	"github.com/podtriage/podtriage/cause"
+	"github.com/podtriage/podtriage/cluster"
+	"github.com/podtriage/podtriage/collector"
+	"github.com/podtriage/podtriage/internal/engine"
+	"github.com/podtriage/podtriage/internal/incident"
+	"github.com/podtriage/podtriage/internal/source/live"
+	"github.com/podtriage/podtriage/internal/web"
+)
+
+func serveCommand(app *kingpin.Application) func(context.Context) error {
+	command := app.Command("serve", "Watch a cluster, and serve its findings as metrics and a page.")
+	target, listener, overrides := clusterFlags(command), addListenerFlags(command, ":9867"), addOverrideFlags(command)
+	namespaces := command.Flag("namespace", "Watch only this namespace. Repeatable. Default: all.").Short('n').PlaceHolder("NAME").Strings()
+	labels := command.Flag("finding.label", "Copy this label from a workload or its namespace onto its findings. Repeatable.").PlaceHolder("KEY").Strings()
+	var policy incident.Policy
+	command.Flag("alert.paging-namespace", "Let only this namespace page; others reach warning at most. Repeatable.").PlaceHolder("NAME").StringsVar(&policy.PagingNamespaces)
+	command.Flag("alert.proof", "How long a fix must hold before its finding closes.").Default(defaultProof).DurationVar(&policy.Proof)
+
+	return func(ctx context.Context) (err error) {
+		if policy.Waits, policy.Severities, err = parseOverrides[cause.ID](overrides, true); err != nil {
+			return err
+		}
+		copied, err := collector.LabelNames(*labels)
+		if err != nil {
+			return err
+		}
+		client, err := live.Connect(*target, &cluster.Compactor{Labels: *labels})
+		if err != nil {
+			return err
+		}
+		if err := listener.open(ctx); err != nil {
+			return err
+		}
+		log := promslog.New(&listener.logging)
+		log.Info("Starting podtriage", "version", version.Info())
+
+		var watching sync.WaitGroup
+		defer watching.Wait()
+		ctx, stop := untilSignal(ctx)
+		defer stop()
+		e := engine.New(policy)
+		watching.Go(func() { client.Watch(ctx, e, *namespaces, log) })
+		return listener.serve(ctx, e, web.Options{Copied: copied}, log)
+	}
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/alecthomas/kingpin/v2"
+
+	"github.com/podtriage/podtriage/classify"
+	"github.com/podtriage/podtriage/cluster"
+	"github.com/podtriage/podtriage/internal/engine"
+	"github.com/podtriage/podtriage/internal/incident"
+	"github.com/podtriage/podtriage/internal/report"
+	"github.com/podtriage/podtriage/internal/source/live"
+	"github.com/podtriage/podtriage/internal/verify"
+)
+
+func verifyCommand(app *kingpin.Application) func(context.Context) error {
+	command := app.Command("verify", "Wait until a fix is proven. Exits 1 if the fault is back or time runs out.")
+	options := clusterFlags(command)
+	target := command.Arg("KIND/NAME", "The workload, such as deploy/web.").Required().String()
+	namespace := command.Flag("namespace", "Namespace. Default: the context's.").Short('n').PlaceHolder("NAME").String()
+	quiet := command.Flag("for", "How long it must stay healthy.").Default(defaultProof).Duration()
+	timeout := command.Flag("timeout", "When to give up. Default: ten minutes more than --for.").PlaceHolder("DURATION").Duration()
+	url := command.Flag("url", "Also require this URL to answer 2xx.").PlaceHolder("URL").URL()
+
+	return func(ctx context.Context) error {
+		if *url != nil && (*url).Scheme != "http" && (*url).Scheme != "https" {
+			return fmt.Errorf("--url %s must begin with http:// or https://", (*url).Redacted())
+		}
+		client, err := live.Connect(*options, &cluster.Compactor{})
+		if err != nil {
+			return err
+		}
+		question, err := engine.ParseQuestion(*target, cmp.Or(*namespace, client.Namespace))
+		if err != nil {
+			return err
+		}
+		if _, err := client.Heartbeat(ctx); err != nil {
+			return err
+		}
+		var watching sync.WaitGroup
+		defer watching.Wait()
+		ctx, cancel := context.WithTimeout(ctx, cmp.Or(*timeout, *quiet+10*time.Minute))
+		defer cancel()
+		e := engine.New(incident.Policy{})
+		watching.Go(func() {
+			client.Watch(ctx, e, []string{cmp.Or(question.Namespace, client.Namespace)}, slog.New(slog.DiscardHandler))
+		})
+		check := verify.Check{Engine: e, Question: question, Quiet: *quiet, URL: *url, Progress: os.Stdout}
+		outcome, err := check.Run(ctx)
+		if err != nil || outcome.Proven {
+			return err
+		}
+		if len(outcome.Findings) > 0 {
+			r := newReport(e, engine.Answer{Findings: outcome.Findings}, classify.Clock{Now: cluster.At(e.Now())})
+			addLogs(context.WithoutCancel(ctx), client, r)
+			fmt.Println()
+			err = r.WriteText(os.Stdout, report.StyleFor(os.Stdout))
+		}
+		return cmp.Or(err, errFindings)
+	}
+}

@@ -1,0 +1,138 @@
+// Package engine is the one loop behind every subcommand. It alone changes the state, judges what has changed,
+// and publishes immutable snapshots.
+package engine
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/podtriage/podtriage/cause"
+	"github.com/podtriage/podtriage/classify"
+	"github.com/podtriage/podtriage/cluster"
+	"github.com/podtriage/podtriage/internal/incident"
+)
+
+const (
+	tickEvery = time.Second
+	// slowRefresh is the pace of what changes all the time and is never urgent: fit, risks and sums.
+	slowRefresh = 15 * time.Second
+)
+
+// Engine is safe for concurrent use.
+type Engine struct {
+	mu         sync.Mutex
+	state      *cluster.State
+	classifier *classify.Classifier
+	verdicts   verdicts
+	tracker    *incident.Tracker
+	counters   incident.Counters
+	policy     incident.Policy
+	feed       feed
+
+	tracked, summed time.Time
+	snapshot        atomic.Pointer[Snapshot]
+}
+
+// New returns an engine with an empty state.
+func New(policy incident.Policy) *Engine {
+	state := cluster.NewState()
+	e := &Engine{
+		state: state, classifier: classify.New(state), tracker: incident.NewTracker(policy), policy: policy,
+		verdicts: verdicts{}, feed: feed{scopes: map[cluster.Scope]scopeHealth{}, reachable: true},
+	}
+	e.snapshot.Store(&Snapshot{Published: time.Now()})
+	return e
+}
+
+// Access runs a function that reads or changes the state. It must keep no reference to it.
+func (e *Engine) Access(use func(*cluster.State)) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	use(e.state)
+}
+
+// Snapshot returns the latest published view. It never waits.
+func (e *Engine) Snapshot() *Snapshot { return e.snapshot.Load() }
+
+// FitTable builds a finding's per-node table from the present state.
+func (e *Engine) FitTable(f *cause.Finding) classify.FitTable {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.classifier.FitTable(f)
+}
+
+// Run ticks until the context ends.
+func (e *Engine) Run(ctx context.Context) {
+	ticker := time.NewTicker(tickEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			e.Tick(e.Now())
+		}
+	}
+}
+
+// Tick brings the snapshot up to date.
+func (e *Engine) Tick(now time.Time) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	next := *e.Snapshot()
+	next.At, next.Published = now, time.Now()
+	next.Feed = e.feed.status(now, next.Feed, e.policy.Proof)
+	defer e.snapshot.Store(&next)
+	if !next.Feed.Ready {
+		return
+	}
+	if !next.Feed.Fresh {
+		e.tracker.Distrust(now)
+	}
+	clock := classify.Clock{Now: cluster.At(now)}
+	changes := e.state.TakeChanges()
+	e.classifier.NewRound()
+	for _, exit := range changes.Exits {
+		e.counters.Record(now, exit, e.classifier.RestartCause(exit.Pod, exit.Container, clock))
+	}
+	next.Counters = e.counters.Export(now)
+	// While the view is stale, a pod that was starting must not come to look stuck.
+	changed := e.verdicts.refresh(e, changes.Subjects, clock, next.Feed.Fresh)
+	if changed || e.tracker.Waiting() || now.Sub(e.tracked) >= slowRefresh {
+		e.tracked = now
+		e.tracker.Update(now, classify.Roots(e.verdicts.findings()), view{e.classifier, e.state})
+		next.Incidents, next.Overflow = e.tracker.Export(incident.MaxExported)
+	}
+	if now.Sub(e.summed) >= slowRefresh {
+		e.summed = now
+		next.Totals = totalsOf(e.state, clock.Now)
+		next.SilencedRestarts = incident.SilencedRestarts(next.Counters, view{e.classifier, e.state})
+	}
+}
+
+// view is the cluster as the tracker needs it.
+type view struct {
+	*classify.Classifier
+	state *cluster.State
+}
+
+// Tags lets the workload's label win over its namespace's. Either can silence it.
+func (v view) Tags(subject cluster.Ref) (merged cluster.Tags) {
+	for _, tags := range []*cluster.Tags{v.state.NamespaceTags(subject.Namespace), v.state.Tags(subject)} {
+		if tags == nil {
+			continue
+		}
+		merged.Silence += tags.Silence + ","
+		for i, value := range tags.Labels {
+			if merged.Labels == nil {
+				merged.Labels = make([]string, len(tags.Labels))
+			}
+			if value != "" {
+				merged.Labels[i] = value
+			}
+		}
+	}
+	return merged
+}

@@ -1,0 +1,131 @@
+package incident
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/podtriage/podtriage/cause"
+	"github.com/podtriage/podtriage/cluster"
+)
+
+// Limits on counter series. Past one, counts go to the workload Other.
+const (
+	maxOneShotSeries   = 40
+	maxNamespaceSeries = 1000
+	maxSeries          = 20_000
+	// Other stands for the workloads that got no series of their own.
+	Other = "(other)"
+)
+
+const (
+	// zeroFor is how long a new counter shows 0, without which increase() would miss its first step.
+	zeroFor = time.Minute
+	// idleFor is how long a counter outlives its last step.
+	idleFor = time.Hour
+)
+
+// Series identifies a counter. A restart counter has a Cause; an exit counter has a Code and a Reason.
+type Series struct {
+	cause.Subject
+	Container    string
+	Cause        cause.ID
+	Code, Reason string
+}
+
+// Count is a counter's value.
+type Count struct {
+	Series
+	Value int64
+}
+
+type counter struct {
+	value      int64
+	born, last time.Time
+	oneShot    bool
+}
+
+type tally struct{ all, oneShot int }
+
+// Counters counts restarts and exits per workload, so that they outlive pods. The zero value is ready.
+type Counters struct {
+	series      map[Series]*counter
+	byNamespace map[string]tally
+	// exported caches Export until validUntil.
+	exported   []Count
+	validUntil time.Time
+}
+
+// Record counts what a container was seen to do.
+func (c *Counters) Record(now time.Time, seen cluster.ObservedExit, why cause.ID) {
+	pod := seen.Pod
+	shape, exit := pod.Shape.Containers[seen.Container], pod.Containers[seen.Container].Exit
+	series := Series{Subject: cause.Subject(pod.Owner.Root().Ref), Container: shape.Name}
+	finished := exit != nil && exit.Code == 0 && (shape.Init || pod.Shape.OneShot)
+	if seen.Restarts > 0 && !(finished && shape.Init) {
+		restarts := series
+		restarts.Cause = why
+		c.add(now, restarts, seen.Restarts, pod.Shape.OneShot)
+	}
+	// Being told to stop is no failure, and neither is a finished job, whose sidecars are then stopped too.
+	if seen.Runs > 0 && exit != nil && !finished && pod.DeleteBy == 0 && pod.Phase != cluster.Succeeded {
+		series.Code, series.Reason = strconv.Itoa(int(exit.Code)), exit.Reason
+		c.add(now, series, seen.Runs, pod.Shape.OneShot)
+	}
+}
+
+func (c *Counters) add(now time.Time, series Series, by int32, oneShot bool) {
+	if c.series == nil {
+		c.series, c.byNamespace = map[Series]*counter{}, map[string]tally{}
+	}
+	used := c.byNamespace[series.Namespace]
+	if c.series[series] == nil && (len(c.series) >= maxSeries || used.all >= maxNamespaceSeries || oneShot && used.oneShot >= maxOneShotSeries) {
+		series.Kind, series.Name, series.Container = Other, Other, Other
+		if series.Code != "" {
+			series.Code = Other
+		}
+	}
+	if c.series[series] == nil {
+		c.series[series] = &counter{born: now, oneShot: oneShot}
+		c.tally(series.Namespace, oneShot, 1)
+	}
+	c.series[series].value += int64(by)
+	c.series[series].last, c.validUntil = now, time.Time{}
+}
+
+func (c *Counters) tally(namespace string, oneShot bool, by int) {
+	used := c.byNamespace[namespace]
+	if used.all += by; oneShot {
+		used.oneShot += by
+	}
+	if c.byNamespace[namespace] = used; used.all == 0 {
+		delete(c.byNamespace, namespace)
+	}
+}
+
+// Export drops idle counters and returns the rest, sorted. The caller must not change the slice.
+func (c *Counters) Export(now time.Time) []Count {
+	if now.Before(c.validUntil) {
+		return c.exported
+	}
+	c.exported, c.validUntil = make([]Count, 0, len(c.series)), now.Add(5*time.Second)
+	for series, counter := range c.series {
+		switch {
+		case now.Sub(counter.last) > idleFor:
+			delete(c.series, series)
+			c.tally(series.Namespace, counter.oneShot, -1)
+		case now.Sub(counter.born) < zeroFor:
+			c.exported = append(c.exported, Count{series, 0})
+		default:
+			c.exported = append(c.exported, Count{series, counter.value})
+		}
+	}
+	slices.SortFunc(c.exported, func(a, b Count) int {
+		if a.Subject != b.Subject {
+			return a.Compare(b.Subject)
+		}
+		return cmp.Or(cmp.Compare(a.Container, b.Container), cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Reason, b.Reason))
+	})
+	return c.exported
+}

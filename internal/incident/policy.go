@@ -1,0 +1,59 @@
+package incident
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/podtriage/podtriage/cause"
+	"github.com/podtriage/podtriage/cluster"
+)
+
+// Policy is how the user wants findings to alert.
+type Policy struct {
+	// Proof is how long a fix must hold.
+	Proof time.Duration
+	// Waits and Severities replace those of a cause.
+	Waits      map[cause.ID]time.Duration
+	Severities map[cause.ID]cause.Severity
+	// PagingNamespaces, if not empty, are the only ones in which a finding can be critical.
+	PagingNamespaces []string
+}
+
+func (p Policy) wait(f *cause.Finding) time.Duration {
+	if wait, overridden := p.Waits[f.Cause]; overridden {
+		return wait
+	}
+	return f.Wait
+}
+
+func (p Policy) severity(f *cause.Finding) cause.Severity {
+	severity, overridden := p.Severities[f.Cause]
+	if !overridden {
+		severity = f.Severity
+	}
+	if f.Namespace != "" && len(p.PagingNamespaces) > 0 && !slices.Contains(p.PagingNamespaces, f.Namespace) {
+		return min(severity, cause.Warning)
+	}
+	return severity
+}
+
+// silences reads the value of the silence annotation.
+func silences(annotation string, id cause.ID) bool {
+	for entry := range strings.SplitSeq(annotation, ",") {
+		if entry = strings.TrimSpace(entry); entry == "true" || entry == string(id) {
+			return true
+		}
+	}
+	return false
+}
+
+// SilencedRestarts picks, from sorted counters, the workloads that are silenced altogether or for restart_rate.
+func SilencedRestarts(counts []Count, view View) (silenced []cause.Subject) {
+	for i, count := range counts {
+		if (i == 0 || counts[i-1].Subject != count.Subject) && silences(view.Tags(cluster.Ref(count.Subject)).Silence, "restart_rate") {
+			silenced = append(silenced, count.Subject)
+		}
+	}
+	return silenced
+}

@@ -1,0 +1,154 @@
+// Package dump reads what kubectl writes: JSON or YAML, from files, folders or a stream, in bounded memory.
+package dump
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/podtriage/podtriage/cluster"
+)
+
+// Command makes a dump that holds everything that podtriage reads.
+const Command = "kubectl get pods,events,nodes,deploy,rs,sts,ds,controllerrevisions,jobs,cronjobs,pvc,pv,sc,quota -A -o json > dump.json"
+
+// Limits on input. Both decoders also refuse nesting deeper than 10,000 levels.
+const (
+	// maxObject is ten times what etcd stores by default.
+	maxObject = 16 << 20
+	// maxUnnamed bounds the items that wait for a list which gives their kind only at its end.
+	maxUnnamed = 256 << 20
+)
+
+var (
+	errTooLarge = fmt.Errorf("an object is larger than the limit of %d MiB", maxObject>>20)
+	errCutOff   = errors.New("it is cut off")
+	errForeign  = errors.New("it is not Kubernetes JSON or YAML")
+	errEmpty    = errors.New("it is empty")
+)
+
+// Reader fills a state from dumps.
+type Reader struct {
+	State     *cluster.State
+	Compactor *cluster.Compactor
+	// Progress, if set, is told the number of objects read so far.
+	Progress func(objects int)
+
+	// Newest is the latest moment that any object mentions.
+	Newest  cluster.Time
+	objects int
+	kinds   map[string]bool
+}
+
+// ReadAll reads files, folders, and "-" for stdin, as one cluster. A later object replaces an earlier one.
+func (r *Reader) ReadAll(paths []string, stdin io.Reader) error {
+	names := slices.Clone(paths)
+	for i, path := range paths {
+		var err error
+		if path == "-" {
+			names[i] = "standard input"
+			err = r.read(names[i], stdin)
+		} else {
+			err = r.readPath(path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	held := r.State.Count()
+	if !slices.ContainsFunc(cluster.Kinds(), func(kind cluster.Kind) bool {
+		return held[kind.Name] > 0 && (kind.Namespaced && kind.Name != cluster.KindEvent || kind.Name == cluster.KindNode)
+	}) {
+		return badDump(strings.Join(names, ", "), errors.New("it holds no pods, workloads, claims or nodes"))
+	}
+	// Only now, or every pod would count as newly seen.
+	for kind := range r.kinds {
+		r.State.SetSight(cluster.Scope{Kind: kind}, cluster.Synced)
+	}
+	return nil
+}
+
+func badDump(name string, err error) error {
+	return fmt.Errorf("cannot read %s: %w. Make a dump with: %s", name, err, Command)
+}
+
+func (r *Reader) readPath(root string) error {
+	info, err := os.Stat(root)
+	if err != nil || !info.IsDir() {
+		return r.readFile(root)
+	}
+	// The separator makes the walk follow a link to a folder.
+	return filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return unreadable(path, err)
+		}
+		hidden := strings.HasPrefix(entry.Name(), ".")
+		if entry.IsDir() || hidden || !slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(path))) {
+			return nil
+		}
+		return r.readFile(path)
+	})
+}
+
+func (r *Reader) readFile(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return unreadable(path, err)
+	}
+	defer file.Close()
+	return r.read(path, file)
+}
+
+func unreadable(path string, err error) error {
+	return fmt.Errorf("cannot read %s: %w. Check the path and its permissions", path, errors.Unwrap(err))
+}
+
+func (r *Reader) read(name string, raw io.Reader) error {
+	input := bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), 256<<10)
+	split := splitYAML
+	switch head, err := input.Peek(512); {
+	case err != nil && !errors.Is(err, io.EOF):
+		return badDump(name, err)
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		return fmt.Errorf("cannot read %s: it is compressed. Pipe it through gunzip, and use -f -", name)
+	case bytes.IndexAny(bytes.TrimSpace(head), "{[") == 0:
+		split = splitJSON
+	}
+	if err := r.decodeAll(func(emit emitter) error { return split(input, emit) }); err != nil {
+		return badDump(name, err)
+	}
+	return nil
+}
+
+// The lines between which `kubectl cluster-info dump` prints logs, and its closing words.
+var (
+	logsBegin = []byte("==== START logs for ")
+	logsEnd   = []byte("==== END logs for ")
+	dumpEnd   = []byte("Cluster info dumped to ")
+)
+
+// skipLogs reads past the end of a container's log, whose last line may lack a newline.
+func skipLogs(input *bufio.Reader) error {
+	for {
+		line, err := input.ReadSlice('\n')
+		if bytes.Contains(line, logsEnd) {
+			return nil
+		}
+		if errors.Is(err, io.EOF) {
+			return errCutOff
+		}
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return err
+		}
+	}
+}

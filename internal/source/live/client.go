@@ -1,0 +1,158 @@
+// Package live fills the state from an API server: once for a question, or continuously.
+package live
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"path"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/common/version"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // As kubectl has it.
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/podtriage/podtriage/cluster"
+)
+
+// Client reads from one API server. It cannot write.
+type Client struct {
+	// Namespace is the kubeconfig context's.
+	Namespace string
+
+	rest      *rest.RESTClient
+	server    string
+	compactor *cluster.Compactor
+}
+
+// Options say which cluster to read.
+type Options struct {
+	Kubeconfig, Context string
+	// Compress suits a laptop. Inside a cluster it only costs both ends CPU.
+	Compress bool
+}
+
+// Connect finds the cluster as kubectl does, or from inside a pod. It sends nothing.
+func Connect(options Options, compactor *cluster.Compactor) (*Client, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = options.Kubeconfig, nil
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: options.Context})
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("found no kubeconfig: pass --kubeconfig or set KUBECONFIG, or try `podtriage demo`, which needs no cluster")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot load the kubeconfig: %w. Check --kubeconfig and --context", err)
+	}
+	// The scheme only decodes errors. Registering every API type would double our size.
+	scheme := runtime.NewScheme()
+	meta.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
+	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	config.UserAgent, config.WarningHandler = "podtriage/"+cmp.Or(version.Version, "dev"), rest.NoWarnings{}
+	// Each kind has one request in flight at a time, which is limit enough.
+	config.QPS, config.DisableCompression = -1, config.DisableCompression || !options.Compress
+	client, err := rest.UnversionedRESTClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig: %w. Check that kubectl works with it", err)
+	}
+	namespace, _, _ := loader.Namespace() // ClientConfig has loaded the same file.
+	return &Client{Namespace: namespace, rest: client, server: config.Host, compactor: compactor}, nil
+}
+
+// query is a request for objects of one kind.
+type query struct {
+	kind           cluster.Kind
+	namespace      string
+	labels, fields string
+	// cached accepts the API server's cache, which unlike etcd has an index of pods by node.
+	cached bool
+}
+
+func queryFor(kindName, namespace string) query {
+	kind, _ := cluster.KindNamed(kindName)
+	q := query{kind: kind}
+	if kind.Namespaced {
+		q.namespace = namespace
+	}
+	if kindName == cluster.KindEvent {
+		q.fields = cluster.EventFilter
+	}
+	return q
+}
+
+func (q query) scope() cluster.Scope { return cluster.Scope{Kind: q.kind.Name, Namespace: q.namespace} }
+
+func (c *Client) open(ctx context.Context, q query, accept string, params url.Values) (io.ReadCloser, error) {
+	root := "/api"
+	if q.kind.Group != "" {
+		root = path.Join("/apis", q.kind.Group)
+	}
+	request := c.rest.Get().AbsPath(root, q.kind.Version).NamespaceIfScoped(q.namespace, q.namespace != "").Resource(q.kind.Resource).SetHeader("Accept", accept)
+	params.Set("labelSelector", q.labels)
+	params.Set("fieldSelector", q.fields)
+	if params.Has("watch") {
+		request.MaxRetries(0) // The caller must learn of each failure.
+	}
+	for name := range params {
+		if value := params.Get(name); value != "" {
+			request.Param(name, value)
+		}
+	}
+	return request.Stream(ctx)
+}
+
+// heartbeatTimeout and heartbeatEvery together bound how long a silent hang goes unnoticed.
+const (
+	heartbeatTimeout = 8 * time.Second
+	heartbeatEvery   = 5 * time.Second
+)
+
+// Heartbeat checks that the API server answers, and returns how far its clock is ahead of ours.
+func (c *Client) Heartbeat(ctx context.Context) (skew time.Duration, err error) {
+	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.rest.Get().AbsPath("/version").URL().String(), nil)
+	if err != nil {
+		return 0, err
+	}
+	response, err := c.rest.Client.Do(request)
+	if err != nil {
+		return 0, fmt.Errorf("cannot reach the API server at %s: %w. Check the network, and that kubectl works with this context", c.server, errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	_, _ = io.Copy(io.Discard, response.Body) // Only so that the connection can be used again.
+	switch code := response.StatusCode; {
+	case code == http.StatusUnauthorized:
+		return 0, fmt.Errorf("the API server at %s rejects our credentials: log in again, or renew the token", c.server)
+	case code == http.StatusTooManyRequests || code >= http.StatusInternalServerError:
+		return 0, fmt.Errorf("the API server at %s answers %s: check the control plane's health", c.server, response.Status)
+	}
+	// The header is to the second, so a small difference is noise.
+	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil && time.Until(date).Abs() > heartbeatTimeout {
+		skew = time.Until(date)
+	}
+	return skew, nil
+}
+
+// Log returns the end of a container's log. Only the CLI calls it, on the user's own credentials.
+func (c *Client) Log(ctx context.Context, namespace, pod, container string, previous bool) ([]byte, error) {
+	return c.rest.Get().AbsPath("/api/v1").Namespace(namespace).Resource("pods").Name(pod).SubResource("log").
+		Param("container", container).Param("previous", strconv.FormatBool(previous)).Param("tailLines", "200").Param("limitBytes", "1048576").
+		Timeout(heartbeatTimeout).DoRaw(ctx)
+}
+
+// expired holds when a watch or a paged list cannot go on from where it was.
+func expired(err error) bool {
+	return apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || apierrors.HasStatusCause(err, meta.CauseTypeResourceVersionTooLarge)
+}

@@ -1,0 +1,73 @@
+package live
+
+import (
+	"context"
+	"net/url"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/podtriage/podtriage/cluster"
+)
+
+const (
+	// pageSize bounds what the API server holds for us at once.
+	pageSize = "2000"
+	// pageTimeout is a little over the API server's own.
+	pageTimeout = 70 * time.Second
+)
+
+// list pages through a kind, compacting each object as it arrives. Before the first one, began gets the list's version.
+func (c *Client) list(ctx context.Context, q query, began func(version string), item func(cluster.Record)) error {
+	if q.kind.Name == cluster.KindNodeMetrics {
+		return c.listUsage(ctx, q, item)
+	}
+	d, token := c.decoder(q.kind), ""
+	page := func() error {
+		ctx, cancel := context.WithTimeout(ctx, pageTimeout)
+		defer cancel()
+		params := url.Values{"limit": {pageSize}, "continue": {token}}
+		if q.cached {
+			params = url.Values{"resourceVersion": {"0"}}
+		}
+		body, err := c.open(ctx, q, runtime.ContentTypeProtobuf, params)
+		if err != nil {
+			return err
+		}
+		defer body.Close()
+		return d.list(body, func(list meta.ListMeta) {
+			if token == "" && began != nil {
+				began(list.ResourceVersion)
+			}
+			token = list.Continue
+		}, item)
+	}
+	for {
+		if err := page(); err != nil || token == "" {
+			return err
+		}
+	}
+}
+
+// listUsage asks metrics.k8s.io, which has no pages and no watch.
+func (c *Client) listUsage(ctx context.Context, q query, item func(cluster.Record)) error {
+	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
+	defer cancel()
+	body, err := c.open(ctx, q, runtime.ContentTypeJSON, url.Values{})
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	var list struct {
+		Items []cluster.NodeMetrics `json:"items"`
+	}
+	if err := json.UnmarshalRead(body, &list); err != nil {
+		return err
+	}
+	for i := range list.Items {
+		item(c.compactor.Compact(&list.Items[i]))
+	}
+	return nil
+}

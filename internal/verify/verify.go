@@ -1,0 +1,203 @@
+// Package verify follows one workload until its fix is proven, by the rule that closes the exporter's findings.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/podtriage/podtriage/cause"
+	"github.com/podtriage/podtriage/classify"
+	"github.com/podtriage/podtriage/cluster"
+	"github.com/podtriage/podtriage/internal/engine"
+	"github.com/podtriage/podtriage/internal/incident"
+)
+
+// grace is how long a fault that was there at the start may still show: the kubelet takes a moment to notice a fix.
+const grace = 30 * time.Second
+
+// Check is one verification. Something else must keep the engine current.
+type Check struct {
+	Engine   *engine.Engine
+	Question engine.Question
+	// Quiet is how long the workload must stay healthy.
+	Quiet time.Duration
+	// URL, if set, must answer 2xx throughout.
+	URL      *url.URL
+	Progress io.Writer
+
+	subject cluster.Ref
+	began   time.Time
+	// initial holds when each fault that was there at the start had last been seen.
+	initial map[cause.ID]time.Time
+	cause   cause.ID
+	onset   time.Time
+	proof   incident.Proof
+	status  string
+	said    time.Time
+}
+
+// Outcome is how a check ended. With neither field set, time ran out.
+type Outcome struct {
+	Proven   bool
+	Findings []*cause.Finding
+}
+
+// Run looks once a second until there is an outcome or the context ends.
+func (c *Check) Run(ctx context.Context) (Outcome, error) {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	var open []*cause.Finding
+	for {
+		select {
+		case <-ctx.Done():
+			if c.initial == nil {
+				return Outcome{}, errors.New("time ran out before the cluster was read: raise --timeout, or check the API server")
+			}
+			c.say("Not proven in time: " + c.status)
+			return Outcome{Findings: open}, nil
+		case <-ticker.C:
+		}
+		if !c.Engine.Snapshot().Feed.Ready {
+			continue
+		}
+		outcome, done, err := c.Look(ctx, c.Engine.Now())
+		if open = outcome.Findings; done || err != nil {
+			return outcome, err
+		}
+	}
+}
+
+// Look judges the workload once. Until it is done, the outcome holds the findings that it is waiting out.
+func (c *Check) Look(ctx context.Context, now time.Time) (outcome Outcome, done bool, err error) {
+	answer, err := c.Engine.Ask(c.Question, classify.Clock{Now: cluster.At(now)})
+	findings := slices.DeleteFunc(answer.Findings, (*cause.Finding).Risk)
+	if c.initial == nil {
+		if err := c.begin(now, answer, findings, err); err != nil {
+			return Outcome{}, true, err
+		}
+	}
+	if !c.Engine.Snapshot().Feed.Fresh {
+		c.wait(now, "the API server does not answer")
+		return Outcome{}, false, nil
+	}
+	recovery := c.Engine.Recovery(c.subject, c.cause)
+	for _, f := range findings {
+		if c.failed(f, recovery, now) {
+			c.say("Not fixed: " + string(f.Cause))
+			return Outcome{Findings: findings}, true, nil
+		}
+	}
+	// One old restart, or a container that has outlived its last run, only has to stay up.
+	if i := slices.IndexFunc(findings, func(f *cause.Finding) bool {
+		return !f.Recovering && (!f.OneShot || f.Kind == cluster.KindPod && !recovery.Active)
+	}); i >= 0 {
+		c.cause, c.onset = findings[i].Cause, findings[i].Since
+		c.wait(now, string(c.cause)+" still shows; "+cmp.Or(recovery.Lacking, "waiting for it to clear"))
+		return Outcome{Findings: findings}, false, nil
+	}
+	if failure := c.probeURL(ctx, recovery); failure != "" {
+		c.wait(now, failure)
+		return Outcome{}, false, nil
+	}
+	proven, status := c.proof.Advance(now, recovery, c.onset, c.Quiet)
+	if proven {
+		c.say("Proven: " + c.provenBy(recovery))
+	} else {
+		c.progress(now, status)
+	}
+	return Outcome{Proven: proven}, proven, nil
+}
+
+func (c *Check) begin(now time.Time, answer engine.Answer, findings []*cause.Finding, askErr error) error {
+	if c.Engine.Recovery(cluster.Ref(c.Question), "").Blind {
+		return fmt.Errorf("you may not list and watch %s or its pods there: check -n and your access", c.Question.Kind)
+	}
+	if askErr != nil {
+		return askErr
+	}
+	if c.Question.Name == "" {
+		return errors.New("verify needs one workload, such as deployment/web")
+	}
+	// A pod stands for its workload, and may be replaced.
+	c.subject, c.began, c.initial = answer.Subjects[0], now, map[cause.ID]time.Time{}
+	c.Question = engine.Question(c.subject)
+	for _, f := range findings {
+		c.initial[f.Cause] = f.LastSeen
+	}
+	return nil
+}
+
+// failed tells a fault that is back, or was never fixed, from one that is on its way out.
+func (c *Check) failed(f *cause.Finding, recovery classify.Recovery, now time.Time) bool {
+	if len(f.Victims) > 0 && c.subject.Kind != cluster.KindNode {
+		f = f.Victims[0]
+	}
+	if f.Outdated {
+		delete(c.initial, f.Cause) // The new template gets no grace.
+		return false
+	}
+	if f.Wait > cause.WaitDefinite && now.Sub(f.Since) < f.Wait {
+		return false
+	}
+	lastSeen, wasThere := c.initial[f.Cause]
+	if !wasThere || f.LastSeen.After(lastSeen) {
+		return true
+	}
+	// A CronJob can only be judged by its next run, and a running container by whether it stays up.
+	stuck := recovery.Lacking != "" || !recovery.Active
+	return stuck && !f.Recovering && c.subject.Kind != cluster.KindCronJob && now.Sub(c.began) > grace
+}
+
+func (c *Check) provenBy(recovery classify.Recovery) string {
+	switch subject := cause.Subject(c.subject).String(); {
+	case recovery.Gone:
+		return subject + " is deleted, suspended or scaled to zero."
+	case recovery.Runs && recovery.Succeeded != 0:
+		return subject + " has completed a run."
+	default:
+		return fmt.Sprintf("%s has been healthy for %s.", subject, c.Quiet)
+	}
+}
+
+// probeURL follows no redirect, since a login page would pass for the service.
+func (c *Check) probeURL(ctx context.Context, recovery classify.Recovery) (failure string) {
+	if c.URL == nil || recovery.Lacking != "" {
+		return ""
+	}
+	client := http.Client{Timeout: 5 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do((&http.Request{Method: http.MethodGet, URL: c.URL, Header: http.Header{}, Close: true}).WithContext(ctx))
+	if err != nil {
+		return fmt.Sprintf("%s does not answer: %v", c.URL.Redacted(), errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return fmt.Sprintf("%s answers %d", c.URL.Redacted(), response.StatusCode)
+	}
+	return ""
+}
+
+// wait restarts the proof.
+func (c *Check) wait(now time.Time, status string) {
+	c.proof = incident.Proof{}
+	c.progress(now, status)
+}
+
+// progress prints each new status, and a countdown only now and then.
+func (c *Check) progress(now time.Time, status string) {
+	counting := strings.HasPrefix(status, "healthy") && strings.HasPrefix(c.status, "healthy")
+	if status != c.status && !counting || now.Sub(c.said) >= 30*time.Second {
+		c.said = now
+		c.say(fmt.Sprintf("%5s  %s", now.Sub(c.began).Round(time.Second), status))
+	}
+	c.status = status
+}
+
+func (c *Check) say(line string) { _, _ = fmt.Fprintln(c.Progress, cluster.Printable(line, 500)) }

@@ -1,0 +1,168 @@
+package web
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/podtriage/podtriage/classify"
+	"github.com/podtriage/podtriage/internal/engine"
+	"github.com/podtriage/podtriage/internal/incident"
+)
+
+const (
+	perPage = 100
+	// Fit is worked out on request, so one page gets only so many pictures of so many nodes.
+	maxPictures = 15
+	maxFitRows  = 12
+)
+
+type page struct {
+	*engine.Snapshot
+	Recorded bool
+	Warnings []string
+	Search   string
+	Filters  []filter
+	Matching int
+	Cards    []card
+	Previous string
+	Next     string
+}
+
+type filter struct {
+	Name, Chosen string
+	Choices      []string
+}
+
+// card holds only what the page may show. A finding's quotes are not among it.
+type card struct {
+	Subject, Namespace, Workload, Cause, Title, Severity string
+	State, Age, BlockedBy, Summary                       string
+	Pods                                                 int
+	Step, Command, Rollback, Confirm                     string
+	Chain, Evidence                                      []string
+	Fit                                                  classify.FitTable
+	MoreNodes                                            int
+}
+
+var filterFields = []struct {
+	name string
+	of   func(*incident.Incident) string
+}{
+	{"namespace", func(i *incident.Incident) string { return i.Namespace }},
+	{"severity", func(i *incident.Incident) string { return i.Level.String() }},
+	{"layer", func(i *incident.Incident) string { return string(i.Cause.Layer()) }},
+}
+
+func (s *server) findings(w http.ResponseWriter, r *http.Request) {
+	query := r.URL.Query()
+	p := page{Snapshot: s.snapshot(), Recorded: s.Recorded, Search: query.Get("q")}
+	p.Warnings = warnings(p.Snapshot)
+	for _, field := range filterFields {
+		choices := map[string]bool{query.Get(field.name): true}
+		for i := range p.Incidents {
+			choices[field.of(&p.Incidents[i])] = true
+		}
+		delete(choices, "")
+		p.Filters = append(p.Filters, filter{field.name, query.Get(field.name), slices.Sorted(maps.Keys(choices))})
+	}
+	from, _ := strconv.Atoi(query.Get("from")) // Anything else starts at the top.
+	pictures := 0
+	for i := range p.Incidents {
+		open := &p.Incidents[i]
+		if !matches(open, query) {
+			continue
+		}
+		if p.Matching++; p.Matching <= from || len(p.Cards) == perPage {
+			continue
+		}
+		c := cardOf(open, p.At)
+		if pictures < maxPictures {
+			if c.Fit = s.engine.FitTable(open.Finding); len(c.Fit.Rows) > 0 {
+				pictures++
+				c.MoreNodes, c.Fit.Rows = max(len(c.Fit.Rows)-maxFitRows, 0), slices.Clone(c.Fit.Rows[:min(len(c.Fit.Rows), maxFitRows)])
+			}
+		}
+		p.Cards = append(p.Cards, c)
+	}
+	link := func(from int) string {
+		query.Set("from", strconv.Itoa(from))
+		return "?" + query.Encode()
+	}
+	if from > 0 {
+		p.Previous = link(max(from-perPage, 0))
+	}
+	if from+perPage < p.Matching {
+		p.Next = link(max(from, 0) + perPage)
+	}
+	s.render(w, "findings.html", p)
+}
+
+func matches(i *incident.Incident, query url.Values) bool {
+	for _, field := range filterFields {
+		if chosen := query.Get(field.name); chosen != "" && chosen != field.of(i) {
+			return false
+		}
+	}
+	words := strings.Fields(strings.ToLower(query.Get("q")))
+	if len(words) == 0 {
+		return true
+	}
+	text := strings.ToLower(i.Subject.String() + " " + string(i.Cause) + " " + i.Summary)
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+}
+
+func cardOf(i *incident.Incident, now time.Time) card {
+	c := card{
+		Subject: i.Subject.String(), Namespace: i.Namespace, Workload: i.Name, Cause: string(i.Cause), Title: i.Cause.Entry().Title,
+		Severity: i.Level.String(), Age: duration.HumanDuration(now.Sub(i.Onset)), Pods: i.Pods, Summary: i.Summary,
+		Step: i.Fix.Step, Command: i.Fix.Command, Rollback: i.Fix.Rollback, Confirm: i.Fix.Confirm, Chain: i.Chain, Evidence: i.Evidence,
+	}
+	if i.BlockedBy.Name != "" {
+		c.BlockedBy = i.BlockedBy.String()
+	}
+	switch {
+	case i.Verifying != "":
+		c.State = "verifying: " + i.Verifying
+	case i.Silenced:
+		c.State = "silenced"
+	case !i.Firing:
+		c.State = "not alerting yet"
+	}
+	return c
+}
+
+// warnings say what the page cannot vouch for.
+func warnings(s *engine.Snapshot) (all []string) {
+	switch {
+	case !s.Feed.Ready && !s.Feed.Reachable:
+		all = append(all, "The API server has not answered yet. Nothing is known about the cluster.")
+	case !s.Feed.Ready:
+		all = append(all, "Still reading the cluster. Nothing is shown until all of it has been read.")
+	case !s.Feed.Fresh:
+		all = append(all, "No fresh view of the cluster for "+duration.HumanDuration(s.ViewAge())+". These are the last known findings.")
+	}
+	unseen := map[engine.Health][]string{}
+	for _, source := range s.Feed.Sources {
+		unseen[source.Health] = append(unseen[source.Health], strings.TrimPrefix(source.Namespace+"/"+source.Kind, "/"))
+	}
+	if kinds := unseen[engine.Forbidden]; kinds != nil {
+		all = append(all, "Not allowed to read: "+strings.Join(kinds, ", ")+".")
+	}
+	if kinds := unseen[engine.Failing]; kinds != nil && s.Feed.Reachable {
+		all = append(all, "Cannot keep current: "+strings.Join(kinds, ", ")+".")
+	}
+	for _, namespace := range slices.Sorted(maps.Keys(s.Overflow)) {
+		if len(all) < 10 {
+			all = append(all, fmt.Sprintf("%d more findings in %s are over the limit and not shown.", s.Overflow[namespace], namespace))
+		}
+	}
+	return all
+}
