@@ -161,7 +161,7 @@ func (q *inquiry) claim(claim *cluster.Claim) (d *diagnosis, waiting bool) {
 		return nil, false
 	}
 	handed := cmp.Or(all.of("ExternalProvisioning", "Provisioning").first(), claim.Created)
-	if !q.overdue(handed, time.Minute) {
+	if !q.overdue(claim.Created, time.Minute) || !q.overdue(handed, 15*time.Second) {
 		return nil, true
 	}
 	if provisioner == "" {

@@ -194,6 +194,10 @@ func tellSelector(s *story, spec *core.PodSpec) {
 			}
 		}
 	}
+	if len(spec.NodeSelector) == 1 && required == nil {
+		s.advise("Correct the selector, or add a node with that label. If a node should have it, put its name in NODE.")
+		s.Fix.Command = "kubectl label node " + variable("NODE") + " " + shell(operand(wanted[0]))
+	}
 }
 
 // nearMiss says what the nodes have in place of a label that none has, and returns the likely typo's correction.

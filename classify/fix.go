@@ -42,6 +42,20 @@ func nest(value any, path ...string) any {
 	return value
 }
 
+// blank stands in a patch for a value that only the user knows.
+const blank = "\x00"
+
+// variable reads a shell variable, and stops the command if it is not set.
+func variable(name string) string { return `"${` + name + `:?}"` }
+
+// fillFrom has the shell fill the command's blank from a variable. The blank is inside a single-quoted patch.
+func (s *story) fillFrom(name, what string) {
+	if before, after, found := strings.Cut(s.Fix.Command, `\u0000"`); found {
+		s.Fix.Command = before + "'" + variable(name) + `'"` + after
+		s.advise("Put %s in %s.", what, name)
+	}
+}
+
 // template returns the workload's pod template, or nil when it is not in view.
 func (s *story) template() *core.PodSpec {
 	if s.q.owner == nil || s.q.owner.Controller == nil {
@@ -85,6 +99,24 @@ func (s *story) patchContainer(container string, value any, path ...string) {
 	change := nest(value, path...).(map[string]any)
 	change["name"] = container
 	s.patch(map[string]any{field: []any{change}}, fmt.Sprintf("%s[%s].%s", field, container, strings.Join(path, ".")))
+}
+
+// eachContainer builds a pod spec patch from the change to each container, which may be nil.
+func eachContainer(spec *core.PodSpec, change func(*core.Container) map[string]any) map[string]any {
+	podSpec := map[string]any{}
+	for field, containers := range map[string][]core.Container{"containers": spec.Containers, "initContainers": spec.InitContainers} {
+		var changes []any
+		for i := range containers {
+			if fields := change(&containers[i]); fields != nil {
+				fields["name"] = containers[i].Name
+				changes = append(changes, fields)
+			}
+		}
+		if changes != nil {
+			podSpec[field] = changes
+		}
+	}
+	return podSpec
 }
 
 // patch offers a strategic merge patch of the pod template, or says where to make the change when no patch would hold.

@@ -30,6 +30,8 @@ func tellProbe(s *story, c container, p *probe) {
 			s.patchContainer(c.Name, other, field, "httpGet", "path")
 		} else {
 			s.advise("Set %s.httpGet.path to the app's health endpoint.", field)
+			s.patchContainer(c.Name, blank, field, "httpGet", "path")
+			s.fillFrom("HEALTH_PATH", "the path")
 		}
 	case cause.ProbeWrongScheme:
 		tellWrongScheme(s, c, p, the)
@@ -43,6 +45,10 @@ func tellProbe(s *story, c container, p *probe) {
 		s.patchContainer(c.Name, raised, field, "timeoutSeconds")
 	case cause.ProbeCommandMissing:
 		s.say("%s runs %s, which cannot be found or run in image %s.", the, p.missingCommand(), p.container.Image)
+		if ports := p.container.Ports; len(ports) > 0 && p.Exec != nil {
+			s.advise("Add the command to the image, or have the kubelet check port %d itself.", ports[0].ContainerPort)
+			s.patchContainer(c.Name, map[string]any{"exec": nil, "tcpSocket": map[string]any{"port": ports[0].ContainerPort}}, field)
+		}
 	case cause.LivenessFailing:
 		s.say("%s fails%s, so the kubelet kills the container%s.", the, p.how(), after(c.Exit))
 		if p.kind == startup {

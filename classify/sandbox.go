@@ -12,7 +12,7 @@ var sandboxRules = rules[cause.ID]{
 	when(cause.RuntimeHandlerMissing, "no runtime for", "failed to find runtime handler", "runtimehandler*not supported", "runtimeclass*not found", "binary not installed", "failed to resolve runtime path", "unknown runtime specified"),
 	when(cause.SandboxImagePullFailed, "failed to get sandbox image", "failed pulling image", "failed to pull image", "pulling*pause image", "error creating pod sandbox*pinging*registry", "creating pod sandbox*initializing source"),
 	when(cause.OOMKilled, "oom-killed", "memory limit too low", "memory limit*too low", "pod set memory limit", "minimum memory limit"),
-	when(cause.PodIPsExhausted, "no ip addresses available", "failed to assign an ip address", "no available ip", "no available addresses", "no ips available", "no more ips", "no free ip", "range is full",
+	when(cause.PodIPsExhausted, "no ip addresses available", "failed to assign an ip address", "no available ip", "no available address", "no ips available", "no more ips", "no free ip", "range is full",
 		"could not allocate ip in range", "no more free affine blocks", "assigned 0 out of", "ip pool*exhausted", "pool is exhausted", "insufficientfreeaddresses", "not enough ips", "all ip*used out", "noavailableaddress",
 		"no ip available", "no ips currently available", "all cidr ranges are exhausted", "failed to allocate address", "subnet is full", "no more addresses", "failed to allocate for range*no ip"),
 	when(cause.PodNetworkFailed, "setup network for sandbox", "set up sandbox container*network", "create pod network sandbox", "networkplugin", "network plugin", "network is not ready", "plugin type=", "cni "),

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/podtriage/podtriage/cause"
 	"github.com/podtriage/podtriage/cluster"
@@ -110,6 +109,10 @@ func tellCreateError(s *story, c container, text string) {
 	case cause.CommandNotFound:
 		s.say("%s cannot start: %s is not in image %s.", c.title(), s.q.program(c, text), s.q.containerSpec(c).Image)
 		s.advise("Correct the command of %s, or use an image that has it. The program goes alone in the first element, and a script also needs its interpreter.", c)
+		if command := s.q.containerSpec(c).Command; len(command) == 1 && command[0] != cluster.Withheld {
+			s.patchContainer(c.Name, []string{blank}, "command")
+			s.fillFrom("PROGRAM", "the program's path")
+		}
 	case cause.CommandNotExecutable:
 		s.say("%s cannot start: %s is not executable.", c.title(), s.q.program(c, text))
 		s.advise("Make it an executable file in the image (chmod +x), or correct the command of %s.", c)
@@ -157,8 +160,13 @@ func tellMissingConfig(s *story, user, text string) {
 			s.say("A key that %s needs is missing from its ConfigMap or Secret.", user)
 		case m[1] != "":
 			s.say("%s %s has no key %s, which %s needs.", m[2], m[3], m[1], user)
-			s.advise("Add the key, with its value in VALUE, or correct the reference.")
-			s.Fix.Command = s.addKey(m[2], m[3], m[1])
+			field := "data"
+			if m[2] == "Secret" {
+				field = "stringData"
+			}
+			s.advise("Add the key, or correct the reference.")
+			s.Fix.Command = s.kubectl("patch", target(cluster.Ref{Kind: m[2], Name: m[3]}), "-p", jsonAt(blank, field, m[1]))
+			s.fillFrom("VALUE", "its value")
 		default:
 			s.say("The %s behind %s has no key %s.", strings.NewReplacer("config", "ConfigMap", "secret", "Secret").Replace(m[4]), user, m[5])
 		}
@@ -171,20 +179,9 @@ func tellMissingConfig(s *story, user, text string) {
 	name := capture(missingObject, text)
 	s.say("%s, which %s needs, does not exist in namespace %s.", capitalized(named(kind, name)), user, s.Namespace)
 	if name != "" {
-		s.advise("Create it, here from the KEY=value lines in the file that FILE names, or correct the reference.")
-		s.Fix.Command = s.kubectl(append(create, operand(name))...) + ` --from-env-file="$FILE"`
+		s.advise("Create it, or correct the reference. Put the path of a file of KEY=value lines in FILE.")
+		s.Fix.Command = s.kubectl(append(create, operand(name))...) + " --from-env-file=" + variable("FILE")
 	}
-}
-
-func (s *story) addKey(kind, name, key string) string {
-	field := "data"
-	if kind == "Secret" {
-		field = "stringData"
-	}
-	// The shell fills in the value between the two quoted halves of the patch.
-	const hole = "\x00"
-	before, after, _ := strings.Cut(jsonAt(hole, field, key), `\u0000`)
-	return s.kubectl("patch", target(cluster.Ref{Kind: kind, Name: name}), "-p", before) + `"$VALUE"` + shell(after)
 }
 
 func tellDiskFull(s *story, what string) {
@@ -209,85 +206,4 @@ func (q *inquiry) postStartFailed(c container) *diagnosis {
 			s.quote("Hook", event.Message)
 		}
 	}}
-}
-
-// normalStart is how long a pod may spend starting, with no error, before that is worth showing.
-const normalStart = 3 * time.Minute
-
-func (q *inquiry) initRunning(c container) *diagnosis {
-	if !q.overdue(c.RunningSince, normalStart) {
-		return nil
-	}
-	return &diagnosis{cause: cause.InitContainerStuck, container: c.Name, since: c.RunningSince, tell: func(s *story) {
-		s.leadsTo("%s is still running", c.title())
-		s.say("%s has not finished, so the app cannot start.", c.title())
-		s.note("It has run since %s.", c.RunningSince.Std().Format(time.RFC3339))
-		s.advise("Read its log, and restore what it waits for.")
-		s.Log = cause.LatestLog
-		s.offerLog(c.Name)
-	}}
-}
-
-// creating explains a pod whose containers the kubelet has not got to. The newest evidence shows how far it has come.
-func (q *inquiry) creating(pod *cluster.Pod) *diagnosis {
-	if d, blocked := q.claimsOfPlacedPod(pod); blocked {
-		return d
-	}
-	progress := pod.Scheduled
-	for _, c := range pod.Containers {
-		// A running sidecar that holds the app back is diagnosed by its probes.
-		if c.RunningSince != 0 && !c.Started {
-			return nil
-		}
-		if progress = max(progress, c.RunningSince); c.Exit != nil {
-			progress = max(progress, c.Exit.Finished)
-		}
-	}
-	all := q.podEvents(pod)
-	pulled, pulling := all.of("Pulled").last(), all.of("Pulling").last()
-	failures := all.since(max(progress-clockSlack, pulled, pulling))
-	if d := q.podLevelFailure(pod, failures); d != nil {
-		return d
-	}
-	for i := range pod.Containers {
-		c := containerAt(pod, i)
-		own := q.containerEvents(c)
-		if began := own.of("Pulling").newest(); began != nil && c.RunningSince == 0 && !c.Stopped && began.Last > own.of("Pulled").last() {
-			return q.slowPull(c, began)
-		}
-	}
-	if lost := all.of("NodeNotReady").newest(); lost != nil && pod.Host != nil && pod.Host.Node == nil {
-		return nodeLost(pod, lost)
-	}
-	if since := max(progress, pulled); q.overdue(since, normalStart) {
-		return &diagnosis{cause: cause.StartupUnknown, since: since, tell: func(s *story) { tellNotStarting(s, pod, all) }}
-	}
-	return nil
-}
-
-// clockSlack allows for events whose writer's clock differs a little from the API server's.
-const clockSlack cluster.Time = 60
-
-// podLevelFailure picks between volumes and the sandbox. Volumes are mounted first, so a newer sandbox error means that they are.
-func (q *inquiry) podLevelFailure(pod *cluster.Pod, failures events) *diagnosis {
-	volume, sandbox := q.volumeFailure(pod, failures), q.sandboxFailure(pod, failures)
-	if volume != nil && (sandbox == nil || volume.last > sandbox.last && !mentions(failures.of("FailedMount").text(), "not registered")) {
-		return volume
-	}
-	return sandbox
-}
-
-func tellNotStarting(s *story, pod *cluster.Pod, all events) {
-	s.say("The pod has a node but its containers have not started, and nothing on record says why.")
-	for _, c := range s.q.spec(pod.Shape).Containers {
-		if c.Lifecycle != nil {
-			s.say("Container %s has a postStart hook, and one that hangs looks like this.", c.Name)
-		}
-	}
-	if !s.state().Sees(cluster.KindEvent, s.Namespace) {
-		s.advise("Mount and sandbox errors show only in events, which are not in view: include them.")
-	}
-	if event := all.newest(); event != nil {
-		s.quote("Latest event, "+event.Reason, event.Message)
-	}
 }

@@ -13,9 +13,9 @@ import (
 
 var volumeRules = rules[cause.ID]{
 	when(cause.CSIDriverMissing, "not found in the list of registered csi drivers", "csinode*does not contain driver", "no volume plugin matched"),
-	when(cause.VolumeInUse, "multi-attach error", "volume is already*used by", "volume is already exclusively", "readwriteoncepod", "volumeinuse", "is already being used by",
-		"already attached to*different", "attached to another", "is still being used", "already attached to node", "resource_in_use_by_another", "currently attached to different"),
 	when(cause.VolumeLimitReached, "max*number of*volumes", "maximum number of data disks", "attachmentlimitexceeded", "attachment limit", "exceeded limit*maximum_persistent_disks", "too many volumes", "volume limit"),
+	when(cause.VolumeInUse, "multi-attach error", "volume is already*used by", "volume is already exclusively", "readwriteoncepod", "volumeinuse", "is already being used by",
+		"already attached to*different", "attached to another", "is still being used", "already attached to*node", "resource_in_use_by_another", "currently attached to different"),
 	when(cause.ClaimTerminating, "pvc is being deleted"),
 	when(cause.ClaimMissing, "persistentvolumeclaim*not found"),
 	when(cause.VolumeNodeConflict, "nodeaffinity check failed"),

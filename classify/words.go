@@ -43,12 +43,7 @@ func named(noun, name string) string {
 	return noun + " " + name
 }
 
-func span(d time.Duration) string {
-	if d < time.Second {
-		return "under 1s"
-	}
-	return duration.HumanDuration(d)
-}
+func span(d time.Duration) string { return duration.HumanDuration(d) }
 
 func memory(bytes int64) string { return amount(core.ResourceMemory, bytes) }
 

@@ -163,7 +163,7 @@ func (q *inquiry) failedPod(pod *cluster.Pod) *diagnosis {
 	for i := 0; d == nil && i < len(pod.Containers); i++ {
 		// Sidecars are stopped after the failure, so the app's containers come first.
 		c := containerAt(pod, (i+len(q.spec(pod.Shape).InitContainers))%len(pod.Containers))
-		if c.Exit != nil && c.Exit.Code != 0 {
+		if c.Exit != nil && !c.Exit.Clean() {
 			d = q.exit(c).in(c)
 			d.since, d.last = c.Exit.Finished, c.Exit.Finished
 		}

@@ -30,6 +30,9 @@ type Exit struct {
 	Started, Finished Time
 }
 
+// Clean reports whether the run succeeded. An OOM kill of a child process fails a run even if it exits with 0.
+func (e *Exit) Clean() bool { return e.Code == 0 && e.Reason != "OOMKilled" }
+
 // Runs counts the runs that have ended. The kubelet counts a restart only once the next run begins.
 func (c *Container) Runs() int32 {
 	if c.Exit != nil && c.RunningSince == 0 {
@@ -77,7 +80,7 @@ func containerOf(in *core.ContainerStatus, init bool, lag Time) Container {
 	}
 	switch {
 	case ended == nil:
-	case init && c.Stopped && ended.ExitCode == 0 && c.Restarts == 0:
+	case init && c.Stopped && ended.ExitCode == 0 && ended.Reason != "OOMKilled" && c.Restarts == 0:
 		c.Exit = &cleanInit
 	default:
 		c.Exit = &Exit{

@@ -41,7 +41,7 @@ func run() int {
 	}
 	app.GetCommand(defaultCommand).Default()
 
-	chosen, err := app.Parse(os.Args[1:])
+	chosen, err := app.Parse(joinStdinFlag(os.Args[1:]))
 	if err != nil {
 		err = fmt.Errorf("%w. See --help", err)
 	} else {
@@ -55,6 +55,18 @@ func run() int {
 	}
 	fmt.Fprintln(os.Stderr, "podtriage:", cluster.Printable(err.Error(), 2000))
 	return 2
+}
+
+// joinStdinFlag rewrites "-f -", which kingpin would read as an empty name.
+func joinStdinFlag(args []string) (joined []string) {
+	for _, arg := range args {
+		if last := len(joined) - 1; arg == "-" && last >= 0 && (joined[last] == "-f" || joined[last] == "--filename") {
+			joined[last] = "--filename=-"
+		} else {
+			joined = append(joined, arg)
+		}
+	}
+	return joined
 }
 
 // untilSignal is for the commands that have something to shut down.

@@ -62,7 +62,7 @@ func (c *Counters) Record(now time.Time, seen cluster.ObservedExit, why cause.ID
 	pod := seen.Pod
 	shape, exit := pod.Shape.Containers[seen.Container], pod.Containers[seen.Container].Exit
 	series := Series{Subject: cause.Subject(pod.Owner.Root().Ref), Container: shape.Name}
-	finished := exit != nil && exit.Code == 0 && (shape.Init || pod.Shape.OneShot)
+	finished := exit != nil && exit.Clean() && (shape.Init || pod.Shape.OneShot)
 	if seen.Restarts > 0 && !(finished && shape.Init) {
 		restarts := series
 		restarts.Cause = why

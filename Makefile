@@ -1,0 +1,83 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+REVISION ?= $(shell git rev-parse HEAD 2>/dev/null)
+PREFIX ?= $(HOME)/.local
+KUBERNETES ?= 1.34.3
+PODS ?= 150000
+
+# `make tools` installs here what the targets after `test` need.
+export PATH := $(CURDIR)/.tools/conda/bin:$(PATH)
+export CLUSTER_BIN ?= $(CURDIR)/.tools/kubernetes-$(KUBERNETES)/bin
+export CGO_ENABLED ?= 0
+export GOFLAGS += -trimpath
+
+STAMP := -X github.com/prometheus/common/version.Version=$(VERSION) -X github.com/prometheus/common/version.Revision=$(REVISION)
+GENERATED := alerts dashboards docs deploy
+
+.PHONY: build demo install test tools lint generate manifests check-generated check-packaging test-rules e2e e2e-race e2e-oldest soak fuzz bench
+
+build:
+	go build $(BUILD_FLAGS) -ldflags '-s -w $(STAMP)' -o bin/podtriage ./cmd/exporter
+
+demo: build
+	bin/podtriage demo
+
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install bin/podtriage '$(DESTDIR)$(PREFIX)/bin/podtriage'
+	ln -sf podtriage '$(DESTDIR)$(PREFIX)/bin/kubectl-podtriage'
+
+test:
+	go test ./...
+
+generate:
+	go run ./internal/generate
+
+tools:
+	test/install-tools $(KUBERNETES)
+
+lint:
+	go vet -tags e2e ./...
+	golangci-lint run
+	cd test/scale && go vet ./... && golangci-lint run
+	cd test/tools/crds && go vet ./... && golangci-lint run
+
+manifests:
+	{ echo '# Rendered from ../chart by `make manifests`. Do not edit.'; \
+	  helm template podtriage deploy/chart --namespace podtriage --kube-version $(KUBERNETES) --set scrapeAnnotations=true | \
+	  grep -v -e '^# Source:' -e 'managed-by: Helm' -e '^$$'; } > deploy/kubernetes/podtriage.yaml
+
+check-generated: generate manifests
+	@test -z "$$(git status --porcelain -- $(GENERATED) | tee /dev/stderr)" || { echo 'Commit the output of: make generate manifests' >&2; exit 1; }
+
+check-packaging:
+	helm lint --strict --kube-version $(KUBERNETES) deploy/chart
+	actionlint
+	docker-compose -f deploy/compose/compose.yaml config --quiet
+	promtool check config --syntax-only deploy/compose/prometheus.yaml
+
+# The rules on promtool, the routes on Alertmanager, and the page in Chromium. These need no cluster and no root.
+test-rules: build
+	go test -tags e2e -count=1 ./test/monitoring
+
+e2e: build test-rules
+	test/run-e2e
+
+e2e-race:
+	CGO_ENABLED=1 go test -race ./...
+	CGO_ENABLED=1 $(MAKE) build BUILD_FLAGS=-race
+	CGO_ENABLED=1 GOFLAGS=-race test/run-e2e
+
+e2e-oldest:
+	$(MAKE) tools build KUBERNETES=1.29
+	CLUSTER_BIN=$(CURDIR)/.tools/kubernetes-1.29/bin E2E_SUITES=e2e test/run-e2e -test.run 'TestOneNodeFailures'
+
+soak: build
+	E2E_SUITES=soak test/run-e2e
+
+fuzz:
+	for target in FuzzSchedulerMessage FuzzMessages; do go test ./classify -run '^$$' -fuzz "^$$target$$" -fuzztime 1m || exit; done
+	go test ./internal/source/dump -run '^$$' -fuzz FuzzRead -fuzztime 1m
+	go test ./internal/source/live -run '^$$' -fuzz FuzzWire -fuzztime 1m
+
+bench: build
+	test/scale/run -pods $(PODS) $(BENCH_FLAGS)

@@ -1,0 +1,14 @@
+package dashboards
+
+import "github.com/grafana/grafana-foundation-sdk/go/dashboard"
+
+func workload() *dashboard.DashboardBuilder {
+	const restarts, exits = "podtriage_container_restarts_total", "podtriage_container_exits_total"
+	return board("Workload", "One workload's causes over time, restarts and exit codes.", "now-6h").
+		WithVariable(variable("workload", `{__name__=~"podtriage_finding_pods|podtriage_container_exits_total", IN_SCOPE}`)).
+		WithPanel(openFindings("Open findings", "IN_WORKLOAD").Height(8)).
+		WithPanel(graph("Pods affected, by cause", "short", `sum by (cause) (max by (FINDING) (podtriage_finding_pods{IN_WORKLOAD}))`, "{{cause}}")).
+		WithPanel(graph("Restarts in ten minutes, by cause", "short", "sum by (cause) ("+increaseBy(restarts, "cause", "IN_WORKLOAD", "10m")+")", "{{cause}}")).
+		WithPanel(rows("Restarts", increaseBy(restarts, "cause", "IN_WORKLOAD", "$__range"), value{"restarts", "short"}, "namespace", "workload_kind", "workload", "container", "cause").Span(12)).
+		WithPanel(rows("Exit codes", increaseBy(exits, "code, reason", "IN_WORKLOAD", "$__range"), value{"exits", "short"}, "namespace", "workload_kind", "workload", "container", "code", "reason").Span(12))
+}

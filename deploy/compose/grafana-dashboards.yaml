@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: podtriage
+    options:
+      path: /dashboards

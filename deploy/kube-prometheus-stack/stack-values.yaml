@@ -1,0 +1,37 @@
+# Values for the kube-prometheus-stack chart. Helm replaces lists whole, so merge the inhibit rules with your own.
+# The route is in ../alertmanager.yaml.
+defaultRules:
+  # The alerts that podtriage's replace.
+  disabled:
+    KubePodCrashLooping: true
+    KubePodNotReady: true
+    KubeContainerWaiting: true
+    KubeDeploymentReplicasMismatch: true
+    KubeStatefulSetReplicasMismatch: true
+    KubeDaemonSetNotScheduled: true
+    KubeJobFailed: true
+    KubeNodeNotReady: true
+    KubeNodeUnreachable: true
+    KubeNodePressure: true
+    KubeQuotaAlmostFull: true
+    KubeQuotaFullyUsed: true
+
+alertmanager:
+  config:
+    inhibit_rules:
+      # The chart's defaults compare only namespace and alertname, so one workload's critical alert would mute
+      # another's warning. Alerts without workload labels are inhibited as before.
+      - source_matchers: ['severity = "critical"']
+        target_matchers: ['severity =~ "warning|info"']
+        equal: [namespace, alertname, workload_kind, workload]
+      - source_matchers: ['severity = "warning"']
+        target_matchers: ['severity = "info"']
+        equal: [namespace, alertname, workload_kind, workload]
+      - source_matchers: ['alertname = "InfoInhibitor"']
+        target_matchers: ['severity = "info"']
+        equal: [namespace]
+      - target_matchers: ['alertname = "InfoInhibitor"']
+      # A shared fault speaks for its victims.
+      - source_matchers: ['shared_fault != ""', 'blocked_by = ""']
+        target_matchers: ['blocked_by != ""']
+        equal: [cluster, alertname, shared_fault]
