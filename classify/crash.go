@@ -123,6 +123,9 @@ func (q *inquiry) loopOnset(c container) cluster.Time {
 	if c.Exit.Finished.Sub(c.pod.Scheduled) <= 2*cycles+time.Minute {
 		return cluster.Earliest(onset, max(c.pod.Scheduled.Add(lastRun), c.Exit.Finished.Add(-cycles)))
 	}
+	if !c.pod.Ready && c.pod.ReadyChanged != 0 {
+		onset = cluster.Earliest(onset, max(c.pod.ReadyChanged, c.Exit.Finished.Add(-cycles)))
+	}
 	return cluster.Earliest(onset, c.Exit.Started)
 }
 

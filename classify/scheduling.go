@@ -36,6 +36,7 @@ func (q *inquiry) unscheduled(pod *cluster.Pod) *diagnosis {
 	if d.cause = root.cause; pod.Nominated != "" && root.cause.Layer() == cause.Scheduling && root.cause != cause.PodGroupWaiting && rejected.nodes > 0 {
 		d.cause = cause.AwaitingPreemption
 	}
+	d.vague = f == nil && rejected.nodes > 0 && len(q.state.Nodes()) > 0 && root.cause != cause.PodGroupWaiting
 	scaler := autoscalerAnswer(all)
 	if scaler.nodeComing {
 		d.wait = cause.WaitPatient
@@ -70,7 +71,8 @@ func (q *inquiry) schedulingRoot(pod *cluster.Pod, rejected rejection) (reason, 
 		return stated, nil
 	}
 	f := q.fit(pod)
-	if f == nil || len(q.state.Nodes()) < rejected.nodes {
+	// A few nodes may have left since the scheduler wrote its message. If most are missing, they are out of view.
+	if f == nil || 2*len(q.state.Nodes()) <= rejected.nodes {
 		return stated, nil
 	}
 	id, lacked := f.root()

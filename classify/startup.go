@@ -130,8 +130,8 @@ func tellCreateError(s *story, c container, text string) {
 
 var createFaults = rules[string]{
 	when("a runtime hook fails, such as a GPU toolkit's", " hook"),
-	when("a volume or subPath cannot be mounted at its path", "mount", "subpath"),
 	when("its cgroup cannot be set up", "cgroup"),
+	when("a volume or subPath cannot be mounted at its path", "mount", "subpath"),
 	when("its seccomp, AppArmor or SELinux profile cannot be applied", "seccomp", "apparmor", "selinux"),
 	when("its working directory is unusable", "chdir"),
 	when("its user or group is not in the image", "passwd", "unable to find user", "unable to find group", "no users found"),

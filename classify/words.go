@@ -61,7 +61,7 @@ func percent(part, whole int64) int64 { return int64(100 * float64(part) / float
 
 // nearest returns the candidate that is most likely what a typo meant, or "".
 func nearest(typed string, candidates []string) string {
-	best, bestDistance := "", min(len(typed)/3, 3)+1
+	best, bestDistance := "", min((len(typed)+1)/3, 3)+1
 	for _, candidate := range candidates {
 		if distance := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(candidate)); candidate != typed && distance < bestDistance {
 			best, bestDistance = candidate, distance

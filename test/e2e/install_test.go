@@ -29,7 +29,10 @@ func TestInstall(t *testing.T) {
 	c, work := harness.Connect(t), os.Getenv("E2E_WORK")
 	c.Control("import", filepath.Join(work, "image.tar"))
 	c.Kubectl("create", "-f", filepath.Join(work, "crds.yaml"))
-	c.Kubectl("wait", "--for=condition=Established", "crd/servicemonitors.monitoring.coreos.com", "crd/prometheusrules.monitoring.coreos.com", "--timeout=2m")
+	harness.Eventually(t, 2*time.Minute, func() error {
+		_, err := harness.Run(c.Command("kubectl", "get", "servicemonitors,prometheusrules"))
+		return err
+	})
 	// With no kube-proxy, this node answers for the API server's Service address itself.
 	harness.Must(harness.Run(c.Command("ip", "address", "add", "198.51.100.1/32", "dev", "host0")))(t)
 	harness.Forward(t, "198.51.100.1:443", strings.TrimPrefix(c.Config.Host, "https://"))

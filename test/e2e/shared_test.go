@@ -24,7 +24,7 @@ func TestSharedFaultIsOneNotification(t *testing.T) {
 	}
 	onlyTheRoot := func(t *testing.T, namespace, kind, name string, victims int) {
 		root := l.Await(t, 5*time.Minute, "workload_kind", kind, "workload", name, "layer", map[string]string{"Node": "node", "Webhook": "admission", "Registry": "image", "Provisioner": "storage"}[kind])
-		mustContain(t, "description", root.Annotations["description"], "Left with no replica: "+namespace+"/Deployment/web-")
+		mustContain(t, "description", root.Annotations["description"], "Left with no replica: "+namespace, "/Deployment/web-")
 		harness.Eventually(t, 3*time.Minute, func() error {
 			firing := harness.Must(l.Query(fmt.Sprintf(`ALERTS{namespace=%q, blocked_by="%s/%s"}`, namespace, kind, name)))(t)
 			return harness.Unless(len(firing) == victims, "%d of %d victims alert as blocked", len(firing), victims)

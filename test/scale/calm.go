@@ -1,0 +1,84 @@
+package main
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"sync"
+	"time"
+
+	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// timeWire reads the four large kinds at once without decoding them, which no exporter can beat by much.
+func timeWire(c *cluster) {
+	workloads := c.pods / podsPerWorkload
+	var reading sync.WaitGroup
+	report("undecoded streams", "%s", timed(func() {
+		for path, objects := range map[string]int{"/api/v1/pods": c.pods, "/api/v1/nodes": c.pods / podsPerNode, "/apis/apps/v1/deployments": workloads, "/apis/apps/v1/replicasets": workloads} {
+			reading.Go(func() {
+				stream := must(c.api.RESTClient().Get().AbsPath(path).Param("watch", "true").Param("resourceVersion", "0").Stream(ctx))
+				defer stream.Close()
+				for range objects {
+					var size uint32
+					check(binary.Read(stream, binary.BigEndian, &size))
+					must(io.CopyN(io.Discard, stream, int64(size)))
+				}
+			})
+		}
+		reading.Wait()
+	}))
+}
+
+func measureCalm(c *cluster) {
+	p := startPodtriage()
+	defer p.stop()
+	c.measure("podtriage", p)
+	if found := fetchMetrics().count("podtriage_finding_pods{", `"oom_killed"`); found != c.crashingWorkloads() {
+		log.Panicf("podtriage shows %d crashing workloads of %d", found, c.crashingWorkloads())
+	}
+}
+
+// measurePeer limits kube-state-metrics to the kinds and metrics that the same job needs.
+func measurePeer(c *cluster) {
+	const needed = "kube_pod_(info|owner|status_phase|status_ready|status_unschedulable|status_reason)," +
+		"kube_pod_(init_)?container_(status_(restarts_total|waiting_reason|last_terminated_reason|last_terminated_exitcode)|resource_(requests|limits))," +
+		"kube_node_(status_(allocatable|condition)|spec_taint),kube_persistentvolumeclaim_(info|status_phase),kube_replicaset_owner,kube_deployment_status_condition"
+	p := start(".tools/ksm", "--kubeconfig", os.Getenv("KUBECONFIG"), "--host=127.0.0.1", "--port=9100", "--telemetry-host=127.0.0.1", "--telemetry-port=9101",
+		"--resources=pods,nodes,persistentvolumeclaims,deployments,replicasets", "--metric-allowlist="+needed)
+	defer p.stop()
+	p.ready = p.awaitIdle()
+	c.measure("kube-state-metrics, tuned", p)
+	if found := fetchMetrics().count("kube_pod_info{"); found != c.pods {
+		log.Panicf("the peer shows %d pods of %d", found, c.pods)
+	}
+}
+
+// measure takes the same figures of either exporter, ending with a minute of 100 pod updates a second and a scrape every 15 seconds.
+func (c *cluster) measure(name string, p *process) {
+	syncCPU := p.cpu()
+	scrapeTime, series := median(5, scrape), fetchMetrics().count()
+
+	before, churn := p.cpu(), period(time.Minute)
+	var running sync.WaitGroup
+	running.Go(func() {
+		for range 4 {
+			time.Sleep(churn/4 - timed(scrape))
+		}
+	})
+	took := timed(func() {
+		paced(100*int(churn.Seconds()), 100, func(i int) {
+			running.Go(func() {
+				namespace, _, name := names(i * 7919 % c.pods)
+				patch := fmt.Appendf(nil, `{"metadata":{"annotations":{"touched":"%d"}}}`, time.Now().UnixNano())
+				must(c.api.Pods(namespace).Patch(ctx, name, types.MergePatchType, patch, meta.PatchOptions{}))
+			})
+		})
+		running.Wait()
+	})
+	report(name, "ready %.1fs, CPU to sync %.1fs, under churn %.1f millicores, peak %d MiB, %d series, scrape %s",
+		p.ready.Seconds(), syncCPU.Seconds(), 1000*float64(p.cpu()-before)/float64(took), p.peakMiB(), series, scrapeTime)
+}
