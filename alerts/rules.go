@@ -61,12 +61,15 @@ const levelRule = `topk by (INCIDENT) (1,
   > on (INCIDENT) group_left () max by (INCIDENT) (podtriage:finding_alert:level)
 )
 or on (INCIDENT) topk by (INCIDENT) (1,
-  (podtriage:finding_alert:level and on (INCIDENT) podtriage_finding_alert_level)
-  or (
-    podtriage:finding_alert:level
-    and on (INSTALL) present_over_time(podtriage_settled[6h])
-    unless on (INSTALL) podtriage_settled == 1
+  (
+    (podtriage:finding_alert:level and on (INCIDENT) podtriage_finding_pods)
+    or (
+      podtriage:finding_alert:level
+      and on (INSTALL) present_over_time(podtriage_settled[6h])
+      unless on (INSTALL) podtriage_settled == 1
+    )
   )
+  unless on (INCIDENT) podtriage_finding_silenced
 )
 or on (INCIDENT) topk by (INCIDENT) (1, max without (REPLICA) (podtriage_finding_alert_level))`
 

@@ -9,12 +9,15 @@ groups:
         > on (cluster, job, namespace, workload_kind, workload, cause) group_left () max by (cluster, job, namespace, workload_kind, workload, cause) (podtriage:finding_alert:level)
       )
       or on (cluster, job, namespace, workload_kind, workload, cause) topk by (cluster, job, namespace, workload_kind, workload, cause) (1,
-        (podtriage:finding_alert:level and on (cluster, job, namespace, workload_kind, workload, cause) podtriage_finding_alert_level)
-        or (
-          podtriage:finding_alert:level
-          and on (cluster, job) present_over_time(podtriage_settled[6h])
-          unless on (cluster, job) podtriage_settled == 1
+        (
+          (podtriage:finding_alert:level and on (cluster, job, namespace, workload_kind, workload, cause) podtriage_finding_pods)
+          or (
+            podtriage:finding_alert:level
+            and on (cluster, job) present_over_time(podtriage_settled[6h])
+            unless on (cluster, job) podtriage_settled == 1
+          )
         )
+        unless on (cluster, job, namespace, workload_kind, workload, cause) podtriage_finding_silenced
       )
       or on (cluster, job, namespace, workload_kind, workload, cause) topk by (cluster, job, namespace, workload_kind, workload, cause) (1, max without (instance, pod, container, endpoint, service, node) (podtriage_finding_alert_level))
     record: podtriage:finding_alert:level

@@ -61,7 +61,6 @@ var notReadyFaults = rules[string]{
 
 func tellDownNode(s *story, host *cluster.Host) {
 	condition := host.Node.NotReady
-	s.leadsTo("Node %s is not Ready", host.Name)
 	s.note("Ready condition: %s %s", condition.Reason, condition.Message)
 	if host.Node.Silent {
 		s.say("Node %s has stopped reporting.", host.Name)

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	dto "github.com/prometheus/client_model/go"
 
@@ -102,7 +103,7 @@ func (b *builder) labels(values []string) []*dto.LabelPair {
 	return pairs
 }
 
-var notInLabelName = regexp.MustCompile(`^[^a-zA-Z]|[^a-zA-Z0-9_]`)
+var notInLabelName = regexp.MustCompile(`[^a-zA-Z0-9_]`)
 
 // TargetLabels are what scrape configurations add to tell replicas apart. The rules drop them.
 var TargetLabels = []string{"instance", "pod", "container", "endpoint", "service", "node"}
@@ -115,7 +116,7 @@ func LabelNames(keys []string) (names []string, err error) {
 	}
 	for _, key := range keys {
 		name := notInLabelName.ReplaceAllString(key, "_")
-		if slices.Contains(taken, name) || strings.HasPrefix(name, "_") || name == "" {
+		if slices.Contains(taken, name) || strings.IndexFunc(name, unicode.IsLetter) != 0 {
 			name = "label_" + name
 		}
 		if slices.Contains(names, name) {

@@ -77,6 +77,15 @@ var findingFamilies = []Family{
 		}),
 	},
 	{
+		Name: "podtriage_finding_silenced", Labels: findingLabels,
+		Help: "Present while an annotation keeps the finding from alerting.",
+		collect: perIncident(func(i *incident.Incident, emit emit) {
+			if i.Silenced {
+				emit(1, identify(i)...)
+			}
+		}),
+	},
+	{
 		Name: "podtriage_findings_omitted", Labels: []string{"namespace"},
 		Help: "Findings of severity warning or above that are not exported because of the limit of 5,000.",
 		collect: func(s *engine.Snapshot, emit emit) {

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"os"
+	"runtime/debug"
 	"sync"
 
 	"github.com/alecthomas/kingpin/v2"
@@ -44,6 +46,10 @@ func serveCommand(app *kingpin.Application) func(context.Context) error {
 		log := promslog.New(&listener.logging)
 		log.Info("Starting podtriage", "version", version.Info())
 
+		// The heap is nearly all long-lived state, so the default of 100 would double it for nothing.
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(80)
+		}
 		var watching sync.WaitGroup
 		defer watching.Wait()
 		ctx, stop := untilSignal(ctx)

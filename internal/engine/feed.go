@@ -121,8 +121,10 @@ func (f *feed) status(now time.Time, last Feed, proof time.Duration) Feed {
 	if next.Fresh || next.FreshAt.IsZero() {
 		next.FreshAt = now
 	}
-	blindToPods := slices.ContainsFunc(f.list(), func(s Source) bool { return s.Scope == cluster.Scope{Kind: cluster.KindPod} && s.Health == Forbidden })
-	if !last.Settled && (!next.Fresh || blindToPods) {
+	podsAre := func(health Health) bool {
+		return slices.ContainsFunc(f.list(), func(s Source) bool { return s.Kind == cluster.KindPod && s.Health == health })
+	}
+	if !last.Settled && (!next.Fresh || podsAre(Forbidden) && !podsAre(Current)) {
 		next.readyAt = now
 	}
 	next.Settled = last.Settled || next.Ready && now.Sub(next.readyAt) >= proof

@@ -262,16 +262,19 @@ func TestTextHoldsStillWhileOnlyNumbersChange(t *testing.T) {
 }
 
 func TestOneNamespaceCannotPushOutAnother(t *testing.T) {
+	// Each five workloads also make a shared root, which has no namespace.
 	var objects []meta.Object
-	for i := range incident.MaxExported + 500 {
-		objects = append(objects, fixture.Named("flood", fmt.Sprint("w", i)).Crashing(1, "Error", second).Pod)
+	for i := range 5 * (incident.MaxExported + 100) {
+		w := fixture.Named("flood", fmt.Sprint("w", i)).Waiting("ErrImagePull", "no such host")
+		w.Pod.Spec.Containers[0].Image = fmt.Sprintf("r%d.example.com/web", i/5)
+		objects = append(objects, w.Pod)
 	}
 	l := start(t, incident.Policy{}, objects...)
 	// It is newer and less severe than all of them.
 	l.put(fixture.Object("PersistentVolumeClaim/data", "status: {phase: Lost}")).Tick(fixture.Now.Add(second))
 	snapshot := l.Snapshot()
 	shown := slices.ContainsFunc(snapshot.Incidents, func(i incident.Incident) bool { return i.Namespace == "shop" })
-	if !shown || len(snapshot.Incidents) != incident.MaxExported || snapshot.Overflow["flood"] != 501 {
+	if !shown || len(snapshot.Incidents) != incident.MaxExported || snapshot.Overflow["flood"] != len(objects) {
 		t.Errorf("shown %v, %d exported, overflow %v", shown, len(snapshot.Incidents), snapshot.Overflow)
 	}
 }

@@ -30,11 +30,11 @@ func (t *Tracker) Export(limit int) (exported []Incident, overflow map[string]in
 		})
 		turns := map[string]int{}
 		for i := range all {
-			// Shared faults explain the rest, so they never wait for a turn. What does not alert comes after all that does.
-			if incident := all[i]; incident.Namespace != "" || incident.Risk() {
-				turns[incident.Namespace]++
-				all[i].turn = turns[incident.Namespace]
+			if namespace, takesTurns := all[i].queue(); takesTurns {
+				turns[namespace]++
+				all[i].turn = turns[namespace]
 			}
+			// What does not alert comes after all that does.
 			if all[i].Level == cause.Info {
 				all[i].turn += len(all)
 			}
@@ -56,11 +56,25 @@ func (t *Tracker) Export(limit int) (exported []Incident, overflow map[string]in
 	return exported, overflow
 }
 
-func (incident *tracked) claim() int {
-	if incident.Firing {
-		return 2*int(incident.Level) + 1
+// queue says in which namespace's turn an incident comes. A dead node never waits. Any other shared fault
+// counts against its victims, since a tenant can make up as many registries as it likes.
+func (incident *tracked) queue() (namespace string, takesTurns bool) {
+	if len(incident.Victims) > 0 {
+		namespace = incident.Victims[0].Namespace
 	}
-	return 2 * int(incident.Level)
+	return cmp.Or(incident.Namespace, namespace), incident.Namespace != "" || incident.Cause != cause.NodeNotReady
+}
+
+// claim ranks incidents within a namespace. A root comes before its victims.
+func (incident *tracked) claim() int {
+	claim := 4 * int(incident.Level)
+	if incident.BlockedBy.Name == "" {
+		claim += 2
+	}
+	if incident.Firing {
+		claim++
+	}
+	return claim
 }
 
 func worstFirst(a, b *tracked) int {

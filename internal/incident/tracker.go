@@ -223,6 +223,8 @@ func (t *Tracker) advance(now time.Time, view View) {
 		wasFiring := root.Firing
 		t.step(root, level, true, now, view)
 		t.waiting = t.waiting || root.Firing != wasFiring
+		// A registry or webhook has no annotation of its own, and matters only through its victims.
+		root.Silenced = root.Silenced || hasVictims && v.level == 0 && root.Kind != cluster.KindNode
 	}
 }
 

@@ -131,9 +131,8 @@ func eventStorm(c *cluster) {
 		c.badDay("event storm", p, crash, func() { paced(1000*int(period(time.Minute).Seconds()), 1000, func(i int) { write(stored + i) }) })
 	})
 	report("  its start and CPU", "ready %.1fs, then %.0f millicores", p.ready.Seconds(), 1000*float64(p.cpu()-before)/float64(took))
-	for i := range namespaces {
-		c.remove("events", fmt.Sprintf("team-%03d", i))
-	}
+	// Events have no cache in the API server, so they can go in one transaction.
+	must(c.etcd.Delete(ctx, "/registry/events/", etcd.WithPrefix()))
 }
 
 // forcedRelist restarts the API server, whose new cache cannot resume any watch. podtriage never needs streaming lists.
@@ -168,7 +167,7 @@ func ciNamespace(c *cluster) {
 	c.badDay("CI namespace", p, crash, func() {
 		b := c.batch()
 		// Each pod has a name of its own, with no generateName to fold by.
-		paced(c.scaled(50_000)+alive, 1000, func(i int) {
+		paced(c.scaled(50_000)+alive, 500, func(i int) {
 			if i >= alive {
 				b.add(etcd.OpDelete(key("pods", "ci", fmt.Sprint("step-", i-alive))))
 			}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	etcd "go.etcd.io/etcd/client/v3"
+	"golang.org/x/sync/errgroup"
 	apps "k8s.io/api/apps/v1"
 	core "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -62,13 +63,18 @@ type object interface {
 	meta.Object
 }
 
-// batch is a run of writes. It is for one goroutine.
+// batch is a run of writes, several in flight at once. Each is its own transaction: the API server's cache
+// needs every change to have a revision of its own.
 type batch struct {
-	etcd *etcd.Client
-	ops  []etcd.Op
+	etcd    *etcd.Client
+	writing errgroup.Group
 }
 
-func (c *cluster) batch() *batch { return &batch{etcd: c.etcd} }
+func (c *cluster) batch() *batch {
+	b := &batch{etcd: c.etcd}
+	b.writing.SetLimit(32)
+	return b
+}
 
 var codec = protobuf.NewSerializer(scheme.Scheme, scheme.Scheme)
 
@@ -92,15 +98,13 @@ func (b *batch) put(resource string, o object, namespace, name string) {
 }
 
 func (b *batch) add(op etcd.Op) {
-	if b.ops = append(b.ops, op); len(b.ops) == 100 {
-		b.flush()
-	}
+	b.writing.Go(func() error {
+		_, err := b.etcd.Do(ctx, op)
+		return err
+	})
 }
 
-func (b *batch) flush() {
-	must(b.etcd.Txn(ctx).Then(b.ops...).Commit())
-	b.ops = nil
-}
+func (b *batch) flush() { check(b.writing.Wait()) }
 
 func names(pod int) (namespace, workload, name string) {
 	workload = fmt.Sprintf("service-%05d", pod/podsPerWorkload)
@@ -188,7 +192,11 @@ func (c *cluster) settle() {
 }
 
 func (c *cluster) remove(resource, namespace string) {
-	must(c.etcd.Delete(ctx, key(resource, namespace, ""), etcd.WithPrefix()))
+	b := c.batch()
+	for _, stored := range must(c.etcd.Get(ctx, key(resource, namespace, ""), etcd.WithPrefix(), etcd.WithKeysOnly())).Kvs {
+		b.add(etcd.OpDelete(string(stored.Key)))
+	}
+	b.flush()
 }
 
 // await polls, and returns how long that took.

@@ -31,7 +31,10 @@ type Client struct {
 	// Namespace is the kubeconfig context's.
 	Namespace string
 
-	rest      *rest.RESTClient
+	// rest speaks HTTP/2, whose pings find a dead connection under a quiet watch.
+	rest *rest.RESTClient
+	// bulk speaks HTTP/1.1, which moves a large list for half the CPU.
+	bulk      *rest.RESTClient
 	server    string
 	compactor *cluster.Compactor
 }
@@ -66,8 +69,10 @@ func Connect(options Options, compactor *cluster.Compactor) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w. Check that kubectl works with it", err)
 	}
-	namespace, _, _ := loader.Namespace() // ClientConfig has loaded the same file.
-	return &Client{Namespace: namespace, rest: client, server: config.Host, compactor: compactor}, nil
+	config.NextProtos = []string{"http/1.1"}
+	bulk, _ := rest.UnversionedRESTClientFor(config) // The same configuration has just worked.
+	namespace, _, _ := loader.Namespace()            // ClientConfig has loaded the same file.
+	return &Client{Namespace: namespace, rest: client, bulk: bulk, server: config.Host, compactor: compactor}, nil
 }
 
 // query is a request for objects of one kind.
@@ -98,7 +103,11 @@ func (c *Client) open(ctx context.Context, q query, accept string, params url.Va
 	if q.kind.Group != "" {
 		root = path.Join("/apis", q.kind.Group)
 	}
-	request := c.rest.Get().AbsPath(root, q.kind.Version).NamespaceIfScoped(q.namespace, q.namespace != "").Resource(q.kind.Resource).SetHeader("Accept", accept)
+	client := c.rest
+	if params.Get("continue") != "" {
+		client = c.bulk
+	}
+	request := client.Get().AbsPath(root, q.kind.Version).NamespaceIfScoped(q.namespace, q.namespace != "").Resource(q.kind.Resource).SetHeader("Accept", accept)
 	params.Set("labelSelector", q.labels)
 	params.Set("fieldSelector", q.fields)
 	if params.Has("watch") {

@@ -134,12 +134,13 @@ func (i *informer) putWatched(change watch.EventType, record cluster.Record) {
 func (i *informer) follow(ctx context.Context, version string) error {
 	d := i.client.decoder(i.query.kind)
 	for backoff := retries(); ; {
-		began := time.Now()
+		began, from := time.Now(), version
 		err := i.watch(ctx, d, &version)
 		if ctx.Err() != nil || expired(err) || apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
 			return errors.Join(err, ctx.Err())
 		}
-		if time.Since(began) > time.Minute {
+		// In a storm the server drops a watcher that falls behind for a moment. Any pause would only put it further behind.
+		if version != from || time.Since(began) > time.Minute {
 			if backoff = retries(); err == nil {
 				continue
 			}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
+	core "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -35,19 +36,34 @@ type decoder struct {
 	message, pruned []byte
 	event           meta.WatchEvent
 	envelope        runtime.Unknown
+	pod             core.Pod
 }
 
 func (c *Client) decoder(kind cluster.Kind) *decoder {
 	return &decoder{kind: kind, mask: maskFor(kind), compactor: c.compactor}
 }
 
+// object decodes one object, which is valid until the next call.
 func (d *decoder) object(raw []byte) (meta.Object, error) {
 	var err error
 	if d.pruned, err = d.mask.prune(d.pruned[:0], raw); err != nil {
 		return nil, err
 	}
-	object := d.kind.New()
+	object := d.empty()
 	return object, object.(interface{ Unmarshal([]byte) error }).Unmarshal(d.pruned)
+}
+
+// empty reuses the last pod's largest slices, which compaction does not keep. They are half of a pod's garbage.
+func (d *decoder) empty() meta.Object {
+	if d.kind.Name != cluster.KindPod {
+		return d.kind.New()
+	}
+	last := d.pod
+	d.pod = core.Pod{
+		Spec:   core.PodSpec{Containers: last.Spec.Containers[:0], Volumes: last.Spec.Volumes[:0], Tolerations: last.Spec.Tolerations[:0]},
+		Status: core.PodStatus{Conditions: last.Status.Conditions[:0], ContainerStatuses: last.Status.ContainerStatuses[:0]},
+	}
+	return &d.pod
 }
 
 func (d *decoder) readMessage(from io.Reader, size uint64) error {

@@ -42,6 +42,8 @@ func TestPruningChangesNothingThatCompactionKeeps(t *testing.T) {
 		if kind.Name == cluster.KindNodeMetrics {
 			continue
 		}
+		d := client.decoder(kind)
+		var got, want []cluster.Record
 		for range 100 {
 			random, upstream := kind.New(), kind.New()
 			filler.Fill(random)
@@ -52,9 +54,11 @@ func TestPruningChangesNothingThatCompactionKeeps(t *testing.T) {
 			if err := upstream.(message).Unmarshal(wire); err != nil {
 				t.Fatal(err)
 			}
-			if got, want := client.compactor.Compact(must(client.decoder(kind).object(wire))), client.compactor.Compact(upstream); !reflect.DeepEqual(got, want) {
-				t.Fatalf("pruning changes this %s: %s", kind.Name, must(json.Marshal(upstream)))
-			}
+			got, want = append(got, client.compactor.Compact(must(d.object(wire)))), append(want, client.compactor.Compact(upstream))
+		}
+		// Compared last, so that a record which shares memory with the decoder shows too.
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("our decoder and upstream's differ on %s", kind.Name)
 		}
 	}
 }
