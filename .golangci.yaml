@@ -1,13 +1,16 @@
 version: "2"
 run:
   build-tags: [e2e]
+issues:
+  max-same-issues: 0
 linters:
   enable: [bodyclose, copyloopvar, errorlint, gocritic, intrange, misspell, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars, wastedassign]
-  settings:
-    misspell:
-      ignore-rules: [authorised]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # The SDK prefers schema v2, which only the newest Grafana loads from a file.
+      - path: dashboards/
+        text: "SA1019: dashboard\\."
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -155,23 +155,20 @@ func (q *inquiry) pool() []*diagnosis {
 }
 
 func (q *inquiry) saturation(hosts []*cluster.Host) *diagnosis {
-	fullest := func(host *cluster.Host) (core.ResourceName, int64) {
-		cpu, mem := percent(host.Requests.CPU, host.Node.Allocatable.CPU), percent(host.Requests.Memory, host.Node.Allocatable.Memory)
-		if mem > cpu {
-			return core.ResourceMemory, mem
-		}
-		return core.ResourceCPU, cpu
+	requested := func(host *cluster.Host, name core.ResourceName) int64 {
+		return percent(host.Requests.Get(name), host.Node.Allocatable.Get(name))
 	}
 	if len(hosts) == 0 {
 		return nil
 	}
 	roomiest := slices.MinFunc(hosts, func(a, b *cluster.Host) int {
-		_, x := fullest(a)
-		_, y := fullest(b)
-		return cmp.Compare(x, y)
+		return cmp.Compare(max(requested(a, core.ResourceCPU), requested(a, core.ResourceMemory)), max(requested(b, core.ResourceCPU), requested(b, core.ResourceMemory)))
 	})
-	name, share := fullest(roomiest)
-	if share < saturated {
+	name := core.ResourceCPU
+	if requested(roomiest, core.ResourceMemory) > requested(roomiest, name) {
+		name = core.ResourceMemory
+	}
+	if requested(roomiest, name) < saturated {
 		return nil
 	}
 	d := &diagnosis{cause: cause.NodeRequestsSaturated, tell: func(s *story) {

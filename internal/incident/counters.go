@@ -63,7 +63,7 @@ func (c *Counters) Record(now time.Time, seen cluster.ObservedExit, why cause.ID
 	shape, exit := pod.Shape.Containers[seen.Container], pod.Containers[seen.Container].Exit
 	series := Series{Subject: cause.Subject(pod.Owner.Root().Ref), Container: shape.Name}
 	finished := exit != nil && exit.Clean() && (shape.Init || pod.Shape.OneShot)
-	if seen.Restarts > 0 && !(finished && shape.Init) {
+	if seen.Restarts > 0 && (!finished || !shape.Init) {
 		restarts := series
 		restarts.Cause = why
 		c.add(now, restarts, seen.Restarts, pod.Shape.OneShot)

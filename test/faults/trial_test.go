@@ -131,9 +131,9 @@ func (r *trial) createPod(name, node string) *core.Pod {
 func running(pod *core.Pod) core.PodStatus  { return harness.RunningStatus(pod, time.Now()) }
 func crashing(pod *core.Pod) core.PodStatus { return harness.CrashingStatus(pod, time.Now(), 5) }
 
-func (r *trial) setStatus(pod *core.Pod, status func(*core.Pod) core.PodStatus) *core.Pod {
+func (r *trial) setStatus(pod *core.Pod, status func(*core.Pod) core.PodStatus) {
 	pod.Status, pod.ResourceVersion = status(pod), ""
-	return harness.Must(r.CoreV1().Pods(r.name).UpdateStatus(r.t.Context(), pod, meta.UpdateOptions{}))(r.t)
+	harness.Must(r.CoreV1().Pods(r.name).UpdateStatus(r.t.Context(), pod, meta.UpdateOptions{}))(r.t)
 }
 
 func (r *trial) deletePod(name string) {

@@ -32,6 +32,7 @@ func servePage(t *testing.T, hostile bool) string {
 			files = append(files, harness.Path(t, "classify/testdata/recorded/"+name+".json"))
 		}
 		harness.Check(t, reader.ReadAll(files, nil))
+		state.Delete(cluster.Ref{Kind: cluster.KindNode, Name: "node-1"}) // It is from another cluster than the workers.
 		if hostile {
 			fixture.Fill(state, fixture.Named("tenant", "x").OwnedBy("example.com/v1", "Thing", markup).Waiting("ErrImagePull", markup+" manifest unknown").Pod)
 		}

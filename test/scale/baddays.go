@@ -5,6 +5,7 @@ import (
 	"log"
 	"os/exec"
 	"slices"
+	"sync"
 	"time"
 
 	etcd "go.etcd.io/etcd/client/v3"
@@ -55,13 +56,13 @@ func halfCrash(c *cluster) {
 	defer p.stop()
 	c.badDay("half of all pods crash", p, crash, func() {
 		b := c.batch()
-		for i := range c.pods {
+		paced(c.pods, 2**stormRate, func(i int) {
 			// Whole rounds of namespaces alternate, so that every namespace is hit.
 			if workload := i / podsPerWorkload; (workload+workload/namespaces)%2 == 0 {
 				namespace, workload, name := names(i)
 				b.put("pods", crash(c.podOf(workload, i)), namespace, name)
 			}
-		}
+		})
 		b.flush()
 		c.settle()
 	})
@@ -146,11 +147,13 @@ func forcedRelist(c *cluster) {
 	namespace, workload, name := names(c.pods - 1)
 	b.put("pods", c.podOf(workload, c.pods-1), namespace, name)
 	b.flush()
-	control("start")
+	var starting sync.WaitGroup
+	defer starting.Wait()
+	starting.Go(func() { control("start") })
 	podsAre := func(state string) bool {
 		return fetchMetrics().count("podtriage_watch_state{", `kind="Pod"`, state) == 1
 	}
-	await("the relist to begin", func() bool { return !podsAre("failing") })
+	await("the relist to begin", func() bool { return podsAre("listing") })
 	c.badDay("forced relist", p, crash, func() {
 		await("the relist to end", func() bool {
 			time.Sleep(time.Second)
@@ -162,12 +165,12 @@ func forcedRelist(c *cluster) {
 func ciNamespace(c *cluster) {
 	p := startPodtriage()
 	defer p.stop()
-	const alive = 500
+	alive := c.scaled(500)
 	mostSeries := 0
 	c.badDay("CI namespace", p, crash, func() {
 		b := c.batch()
 		// Each pod has a name of its own, with no generateName to fold by.
-		paced(c.scaled(50_000)+alive, 500, func(i int) {
+		paced(c.scaled(50_000)+alive, *stormRate/2, func(i int) {
 			if i >= alive {
 				b.add(etcd.OpDelete(key("pods", "ci", fmt.Sprint("step-", i-alive))))
 			}

@@ -17,7 +17,7 @@ import (
 func timeWire(c *cluster) {
 	workloads := c.pods / podsPerWorkload
 	var reading sync.WaitGroup
-	report("undecoded streams", "%s", timed(func() {
+	read := func() {
 		for path, objects := range map[string]int{"/api/v1/pods": c.pods, "/api/v1/nodes": c.pods / podsPerNode, "/apis/apps/v1/deployments": workloads, "/apis/apps/v1/replicasets": workloads} {
 			reading.Go(func() {
 				stream := must(c.api.RESTClient().Get().AbsPath(path).Param("watch", "true").Param("resourceVersion", "0").Stream(ctx))
@@ -30,7 +30,9 @@ func timeWire(c *cluster) {
 			})
 		}
 		reading.Wait()
-	}))
+	}
+	// The first read can find the API server still collecting the garbage of the load.
+	report("undecoded streams", "%s", min(timed(read), timed(read)))
 }
 
 func measureCalm(c *cluster) {

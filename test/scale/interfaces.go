@@ -102,19 +102,23 @@ func timeMonitoring(c *cluster) {
 		return alerts
 	}
 	await("the alerts to fire", func() bool { return firing() >= c.pods/podsPerWorkload*49/100 })
-	time.Sleep(period(2 * time.Minute))
+	time.Sleep(period(45 * time.Second))
 
-	var rules struct {
-		Data struct {
-			Groups []struct{ EvaluationTime float64 }
+	type rule struct {
+		Type           string
+		EvaluationTime float64
+	}
+	var loaded struct {
+		Data struct{ Groups []struct{ Rules []rule } }
+	}
+	check(prometheusAPI("rules", nil, &loaded))
+	seconds := map[string]float64{}
+	for _, group := range loaded.Data.Groups {
+		for _, r := range group.Rules {
+			seconds[r.Type] += r.EvaluationTime
 		}
 	}
-	check(prometheusAPI("rules", nil, &rules))
-	total := 0.0
-	for _, group := range rules.Data.Groups {
-		total += group.EvaluationTime
-	}
-	report("  one evaluation of all rules", "%.2fs with %d alerts firing", total, firing())
+	report("  one evaluation of all rules", "%.2fs recording and %.2fs alerting, with %d alerts firing", seconds["recording"], seconds["alerting"], firing())
 	timePanels()
 }
 

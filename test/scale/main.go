@@ -11,9 +11,11 @@ import (
 )
 
 var (
-	podCount = flag.Int("pods", 150_000, "pods, 30 to a node and 15 to a Deployment; a multiple of 1,500 makes exactly 1% crash")
-	quick    = flag.Bool("quick", false, "shorten every period and use the packaged Prometheus, only to show that the benchmark works")
-	only     = flag.String("only", "", "comma-separated steps to run; default all")
+	podCount  = flag.Int("pods", 150_000, "pods, 30 to a node and 15 to a Deployment; a multiple of 1,500 makes exactly 1% crash")
+	quick     = flag.Bool("quick", false, "shorten every period and use the packaged Prometheus, only to show that the benchmark works")
+	stormRate = flag.Int("storm-rate", 400, "pod writes a second in a storm; writing to etcd can outrun what the API server could accept or send")
+	verbose   = flag.Bool("v", false, "show the exporters' logs")
+	only      = flag.String("only", "", "comma-separated steps to run, such as load,calm; default all")
 )
 
 func must[T any](value T, err error) T {
@@ -34,13 +36,12 @@ func report(name, format string, args ...any) {
 func main() {
 	flag.Parse()
 	c := newCluster(*podCount)
-	c.load()
 	// The later steps leave their damage in place.
 	for _, step := range []struct {
 		name string
 		run  func(*cluster)
 	}{
-		{"wire", timeWire}, {"calm", measureCalm}, {"cli", timeCLI}, {"peer", measurePeer}, {"ci", ciNamespace},
+		{"load", (*cluster).load}, {"wire", timeWire}, {"calm", measureCalm}, {"cli", timeCLI}, {"peer", measurePeer}, {"ci", ciNamespace},
 		{"unschedulable", unschedulablePods}, {"relist", forcedRelist}, {"events", eventStorm}, {"crash", halfCrash},
 	} {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), step.name) {

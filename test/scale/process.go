@@ -27,6 +27,9 @@ type process struct {
 func start(program string, args ...string) *process {
 	p := &process{Cmd: exec.Command(program, args...)}
 	p.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	if *verbose {
+		p.Stderr = os.Stderr
+	}
 	check(p.Start())
 	// If memory runs out, this is what should die.
 	check(os.WriteFile(p.proc("oom_score_adj"), []byte("1000"), 0))
@@ -34,7 +37,7 @@ func start(program string, args ...string) *process {
 }
 
 func startPodtriage() *process {
-	p := start("bin/podtriage", "serve", "--web.listen-address="+address)
+	p := start("bin/podtriage", "serve", "--log.level=debug", "--web.listen-address="+address)
 	p.ready = await("podtriage to be ready", func() bool { return get(address+"/-/ready", io.Discard) == nil })
 	return p
 }

@@ -136,6 +136,7 @@ func (i *informer) follow(ctx context.Context, version string) error {
 	for backoff := retries(); ; {
 		began, from := time.Now(), version
 		err := i.watch(ctx, d, &version)
+		i.log.Debug("A watch ended.", "kind", i.query.kind.Name, "after", time.Since(began), "from", from, "to", version, "err", err)
 		if ctx.Err() != nil || expired(err) || apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
 			return errors.Join(err, ctx.Err())
 		}

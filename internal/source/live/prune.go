@@ -39,36 +39,41 @@ func unread(kind string) []string {
 }
 
 // mask says what to do with each field number of a message: nil keeps it, dropped cuts it, and any other mask descends.
-type mask struct{ fields [64]*mask }
+type mask struct {
+	fields [64]*mask
+	// aside, if set, receives the pruned field in place of the message.
+	aside *[]byte
+}
 
 var dropped = &mask{}
 
 func maskFor(kind cluster.Kind) *mask {
 	root := &mask{}
 	for _, path := range unread(kind.Name) {
-		root.drop(reflect.TypeOf(kind.New()), strings.Split(path, "."))
+		*root.at(kind, path) = dropped
 	}
 	return root
 }
 
-func (m *mask) drop(message reflect.Type, path []string) {
-	for message.Kind() != reflect.Struct {
-		message = message.Elem()
+// at returns the place of a field's mask, making the masks above it.
+func (m *mask) at(kind cluster.Kind, path string) **mask {
+	place, message := &m, reflect.TypeOf(kind.New())
+	for name := range strings.SplitSeq(path, ".") {
+		for message.Kind() != reflect.Struct {
+			message = message.Elem()
+		}
+		field, _ := message.FieldByName(name)
+		// The tag reads like "bytes,7,rep,name=env".
+		number, err := strconv.Atoi(strings.Split(field.Tag.Get("protobuf")+",", ",")[1])
+		if err != nil {
+			panic("no protobuf field " + name + " in " + message.Name())
+		}
+		if *place == nil {
+			*place = &mask{}
+		}
+		place, message = &(*place).fields[number], field.Type
 	}
-	field, _ := message.FieldByName(path[0])
-	// The tag reads like "bytes,7,rep,name=env".
-	number, err := strconv.Atoi(strings.Split(field.Tag.Get("protobuf")+",", ",")[1])
-	if err != nil {
-		panic("no protobuf field " + path[0] + " in " + message.Name())
-	}
-	if len(path) == 1 {
-		m.fields[number] = dropped
-		return
-	}
-	if m.fields[number] == nil {
-		m.fields[number] = &mask{}
-	}
-	m.fields[number].drop(field.Type, path[1:])
+	return place
 }
 
 // prune appends the message to out, without the dropped fields.
@@ -102,6 +107,9 @@ func (m *mask) prune(out, message []byte) ([]byte, error) {
 		}
 		length := len(out) - start
 		copy(out[start-4:], []byte{byte(length) | 0x80, byte(length>>7) | 0x80, byte(length>>14) | 0x80, byte(length >> 21)})
+		if fieldStart := start - 4 - tagSize; action.aside != nil {
+			*action.aside, out = append(*action.aside, out[fieldStart:]...), out[:fieldStart]
+		}
 	}
 	return out, nil
 }

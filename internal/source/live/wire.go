@@ -36,34 +36,53 @@ type decoder struct {
 	message, pruned []byte
 	event           meta.WatchEvent
 	envelope        runtime.Unknown
-	pod             core.Pod
+	pods            podDecoder
 }
 
 func (c *Client) decoder(kind cluster.Kind) *decoder {
-	return &decoder{kind: kind, mask: maskFor(kind), compactor: c.compactor}
+	d := &decoder{kind: kind, mask: maskFor(kind), compactor: c.compactor}
+	if kind.Name == cluster.KindPod {
+		(*d.mask.at(kind, "Spec.Containers")).aside = &d.pods.containers
+	}
+	return d
 }
 
 // object decodes one object, which is valid until the next call.
 func (d *decoder) object(raw []byte) (meta.Object, error) {
 	var err error
+	d.pods.containers = d.pods.containers[:0]
 	if d.pruned, err = d.mask.prune(d.pruned[:0], raw); err != nil {
 		return nil, err
 	}
-	object := d.empty()
+	if d.kind.Name == cluster.KindPod {
+		return d.pods.decode(d.pruned)
+	}
+	object := d.kind.New()
 	return object, object.(interface{ Unmarshal([]byte) error }).Unmarshal(d.pruned)
 }
 
-// empty reuses the last pod's largest slices, which compaction does not keep. They are half of a pod's garbage.
-func (d *decoder) empty() meta.Object {
-	if d.kind.Name != cluster.KindPod {
-		return d.kind.New()
+// podDecoder decodes containers only when they differ from the last pod's. Replicas come together in a list.
+type podDecoder struct {
+	containers, lastContainers []byte
+	lastSpec                   core.PodSpec
+	pod                        core.Pod
+}
+
+func (p *podDecoder) decode(withoutContainers []byte) (*core.Pod, error) {
+	if !bytes.Equal(p.containers, p.lastContainers) {
+		p.lastSpec, p.lastContainers = core.PodSpec{}, p.lastContainers[:0]
+		if err := p.lastSpec.Unmarshal(p.containers); err != nil {
+			return nil, err
+		}
+		p.lastContainers = append(p.lastContainers, p.containers...)
 	}
-	last := d.pod
-	d.pod = core.Pod{
-		Spec:   core.PodSpec{Containers: last.Spec.Containers[:0], Volumes: last.Spec.Volumes[:0], Tolerations: last.Spec.Tolerations[:0]},
-		Status: core.PodStatus{Conditions: last.Status.Conditions[:0], ContainerStatuses: last.Status.ContainerStatuses[:0]},
+	// Compaction keeps none of these slices, so they can be used again.
+	spec, status := p.pod.Spec, p.pod.Status
+	p.pod = core.Pod{
+		Spec:   core.PodSpec{Containers: p.lastSpec.Containers, Volumes: spec.Volumes[:0], Tolerations: spec.Tolerations[:0]},
+		Status: core.PodStatus{Conditions: status.Conditions[:0], ContainerStatuses: status.ContainerStatuses[:0]},
 	}
-	return &d.pod
+	return &p.pod, p.pod.Unmarshal(withoutContainers)
 }
 
 func (d *decoder) readMessage(from io.Reader, size uint64) error {

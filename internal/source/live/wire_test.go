@@ -44,11 +44,19 @@ func TestPruningChangesNothingThatCompactionKeeps(t *testing.T) {
 		}
 		d := client.decoder(kind)
 		var got, want []cluster.Record
+		var containers []core.Container
 		for range 100 {
 			random, upstream := kind.New(), kind.New()
 			filler.Fill(random)
 			if event, ok := random.(*core.Event); ok {
 				event.InvolvedObject.Kind = cluster.KindPod
+			}
+			// Replicas follow each other.
+			if pod, ok := random.(*core.Pod); ok {
+				if len(got)%3 > 0 {
+					pod.Spec.Containers = containers
+				}
+				containers = pod.Spec.Containers
 			}
 			wire := must(random.(message).Marshal())
 			if err := upstream.(message).Unmarshal(wire); err != nil {
@@ -69,7 +77,7 @@ func podPage(pods ...core.Pod) []byte {
 	return append(bytes.Clone(protobufMagic), must(envelope.Marshal())...)
 }
 
-func podDecoder() *decoder {
+func decoderOfPods() *decoder {
 	return (&Client{compactor: &cluster.Compactor{}}).decoder(queryFor(cluster.KindPod, "").kind)
 }
 
@@ -78,7 +86,7 @@ func TestAPageIsWholeOrAnError(t *testing.T) {
 	page := podPage(core.Pod{ObjectMeta: meta.ObjectMeta{Name: "a"}}, core.Pod{ObjectMeta: meta.ObjectMeta{Name: "b"}})
 	for length := range len(page) + 1 {
 		var got string
-		err := podDecoder().list(bytes.NewReader(page[:length]), func(list meta.ListMeta) { got += list.Continue }, func(r cluster.Record) { got += r.Ref.Name })
+		err := decoderOfPods().list(bytes.NewReader(page[:length]), func(list meta.ListMeta) { got += list.Continue }, func(r cluster.Record) { got += r.Ref.Name })
 		if err == nil && got != "moreab" || err != nil && length == len(page) {
 			t.Fatalf("%d of %d bytes give %q, %v", length, len(page), got, err)
 		}
@@ -88,7 +96,7 @@ func TestAPageIsWholeOrAnError(t *testing.T) {
 func FuzzWire(f *testing.F) {
 	f.Add(podPage(core.Pod{Spec: core.PodSpec{Containers: []core.Container{{Name: "a", Env: []core.EnvVar{{Name: "A"}}}}}}))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		d := podDecoder()
+		d := decoderOfPods()
 		_ = d.list(bytes.NewReader(data), func(meta.ListMeta) {}, func(cluster.Record) {})
 		if _, _, _ = d.next(bytes.NewReader(data)); cap(d.message) > 2*maxMessage {
 			t.Errorf("%d bytes made it allocate %d", len(data), cap(d.message))
@@ -102,7 +110,7 @@ func BenchmarkPodIntoState(b *testing.B) {
 	if json.Unmarshal(must(os.ReadFile("../../../test/scale/templates.json")), &templates) != nil || json.Unmarshal(templates[0], &pod) != nil {
 		b.Fatal("cannot read the template")
 	}
-	wire, d, state := must(pod.Marshal()), podDecoder(), cluster.NewState()
+	wire, d, state := must(pod.Marshal()), decoderOfPods(), cluster.NewState()
 	b.ReportAllocs()
 	for b.Loop() {
 		state.Put(d.compactor.Compact(must(d.object(wire))))
