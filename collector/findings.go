@@ -35,7 +35,7 @@ func blockedBy(i *incident.Incident) string {
 // sharedFault is the same on a root and on its victims, which is what an inhibition needs.
 func sharedFault(i *incident.Incident) string {
 	if i.Namespace == "" && !i.Risk() {
-		return i.String()
+		return i.Subject.String()
 	}
 	return blockedBy(i)
 }

@@ -115,13 +115,13 @@ func matches(i *incident.Incident, query url.Values) bool {
 	if len(words) == 0 {
 		return true
 	}
-	text := strings.ToLower(i.String() + " " + string(i.Cause) + " " + i.Summary)
+	text := strings.ToLower(i.Subject.String() + " " + string(i.Cause) + " " + i.Summary)
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
 func cardOf(i *incident.Incident, now time.Time) card {
 	c := card{
-		Subject: i.String(), Namespace: i.Namespace, Workload: i.Name, Cause: string(i.Cause), Title: i.Cause.Entry().Title,
+		Subject: i.Subject.String(), Namespace: i.Namespace, Workload: i.Name, Cause: string(i.Cause), Title: i.Cause.Entry().Title,
 		Severity: i.Level.String(), Age: duration.HumanDuration(now.Sub(i.Onset)), Pods: i.Pods, Summary: i.Summary,
 		Step: i.Fix.Step, Command: i.Fix.Command, Rollback: i.Fix.Rollback, Confirm: i.Fix.Confirm, Chain: i.Chain, Evidence: i.Evidence,
 	}
