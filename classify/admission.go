@@ -50,7 +50,7 @@ func (q *inquiry) refusal(owner *cluster.Owner) *diagnosis {
 		return nil
 	}
 	missing, lastCreated := missingPods(owner)
-	d := &diagnosis{pods: missing}
+	d := &diagnosis{pods: missing, refused: owner}
 	var text string
 	if condition != nil {
 		text, d.since = condition.Message, condition.Since

@@ -16,6 +16,8 @@ type diagnosis struct {
 	cause     cause.ID
 	pod       *cluster.Pod
 	container string
+	// refused is the controller that could not create a pod.
+	refused *cluster.Owner
 	// pods overrides the count of one, for pods that do not exist.
 	pods int
 	// since is zero where the API keeps no record of the onset.
@@ -103,7 +105,7 @@ func (q *inquiry) finding(group []*diagnosis, down bool) *cause.Finding {
 	current := q.currentTemplate()
 	for _, d := range group {
 		f.Pods += cmp.Or(d.pods, count(d.pod != nil))
-		f.Outdated = f.Outdated && current.replaces(d.pod)
+		f.Outdated = f.Outdated && current.replaces(d)
 		last = max(last, d.last)
 		if d.oneShot == example.oneShot && d.recovering == example.recovering {
 			since = cluster.Earliest(since, d.since)

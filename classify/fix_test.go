@@ -30,6 +30,9 @@ func fixScenes() []scene {
 	return []scene{
 		expect("it began with a rollout", oom().With(previous), cause.OOMKilled, "rollout of revision 2", "memory limit of app from 2Gi to 1Gi", "rollout undo deployment/web --to-revision=1"),
 		expect("the rollout was long before", oom().With(previous).Edit(func(w *fixture.Workload) { w.ReplicaSet.CreationTimestamp = fixture.Ago(600 * minute) }), cause.OOMKilled, "!rollout"),
+		expect("the refusal of an old template is not the rollout's doing", web().Refused("exceeded quota: team").
+			With(fixture.OwnedBy(object("ReplicaSet/web-new", `metadata: {annotations: {deployment.kubernetes.io/revision: "3"}}, spec: {template: `+template+`}`), "apps/v1", "Deployment", "web")),
+			cause.QuotaExceeded, "!rollout"),
 		expect("no rollback cures a registry", pullFails("example.com/web:2", "dial tcp: i/o timeout").With(previous), cause.RegistryUnreachable, "!rollout"),
 		expect("a StatefulSet's rollout", oom().OwnedBy("apps/v1", "StatefulSet", "db").Edit(func(w *fixture.Workload) { w.Pod.Labels = map[string]string{"controller-revision-hash": "db-2"} }).
 			With(object("StatefulSet/db", "spec: {template: "+template+"}"), revision("db-1", "1", template), revision("db-2", "2", strings.Replace(template, "web:1", "web:2", 1))),

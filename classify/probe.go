@@ -25,8 +25,12 @@ func (q *inquiry) probeKill(c container) *diagnosis {
 	run, grace := lasted(c.Exit), seconds(ptr.Deref(q.spec(c.pod.Shape).TerminationGracePeriodSeconds, 30))
 	atBudget := run >= p.earliestKill() && run <= p.budget()+seconds(p.PeriodSeconds)+time.Duration(p.FailureThreshold)*seconds(p.TimeoutSeconds)+grace
 	possible := stoppedFromOutside(c.Exit) && (run >= p.earliestKill() || c.Exit.Started == 0)
+	// The kubelet counts failures across restarts, so a container that keeps exiting is now and then killed ahead of its budget.
+	premature := p.declared && c.Exit.Started != 0 && run < p.earliestKill()
 	guessed := false
 	switch {
+	case premature && !stoppedFromOutside(c.Exit):
+		return nil
 	case kills.last() >= max(c.Exit.Started, 1) && (kills.last() <= c.Exit.Finished+5 || stoppedFromOutside(c.Exit)):
 	// The kubelet drops repeats, so an old event explains later kills of the same pattern.
 	case len(kills) > 0 && (possible || atBudget && kills.count() > 1):
@@ -47,7 +51,7 @@ func (q *inquiry) probeKill(c container) *diagnosis {
 	case silent && neverAnswered:
 		id = cause.ProbeTooEarly
 	}
-	return &diagnosis{cause: id, vague: p.outcome == noEvidence, wait: cause.WaitDefinite, tell: func(s *story) {
+	return &diagnosis{cause: id, vague: p.outcome == noEvidence || premature, wait: cause.WaitDefinite, tell: func(s *story) {
 		noteExit(s, c)
 		s.leadsTo("Its %s probe kills it", p.kind)
 		if guessed {

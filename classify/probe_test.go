@@ -51,6 +51,8 @@ func probeScenes() []scene {
 		expect("it traps SIGTERM and exits 1", web().Container("livenessProbe: "+get).Crashing(1, "Error", 3*minute).
 			Event("Unhealthy", "Liveness probe failed: HTTP probe failed with statuscode: 500", 22*second).Event("Killing", "Container app failed liveness probe, will be restarted", 22*second), cause.LivenessFailing, "HTTP 500"),
 		expect("it exits by itself while probes fail", web().Container("livenessProbe: "+get).Crashing(1, "Error", 25*second).Event("Unhealthy", "Liveness probe failed: "+refused, 25*second), cause.AppError),
+		expect("failures that carry over from earlier runs", web().Container("livenessProbe: "+get).Crashing(1, "Error", 7*second).
+			Event("Unhealthy", "Liveness probe failed: "+refused, 21*second).Event("Killing", "Container app failed liveness probe, will be restarted", 21*second), cause.AppError),
 		expect("too short a run for an old kill to explain", killed("livenessProbe: "+get, refused, 0, second), cause.ExitsImmediately),
 		expect("a script's 404 is the app's business", unready("readinessProbe: {exec: {command: [check]}}", "statuscode: 404", 5*minute), cause.ReadinessFailing, "wait=5m"),
 		expect("it was ready before", unready("readinessProbe: "+get, "HTTP probe failed with statuscode: 503", 10*minute).Edit(func(w *fixture.Workload) {

@@ -50,9 +50,15 @@ func made(template *cluster.Owner, pod *cluster.Pod) bool {
 	return pod.Owner == template || pod.Revision != "" && strings.HasSuffix(template.Name, pod.Revision)
 }
 
-// replaces reports whether the pod is of an older template.
-func (h history) replaces(pod *cluster.Pod) bool {
-	return h.behind || pod != nil && h.current != nil && !made(h.current, pod)
+// replaces reports whether the fault lies in an older template.
+func (h history) replaces(d *diagnosis) bool {
+	switch {
+	case h.behind || h.current == nil:
+		return h.behind
+	case d.refused != nil:
+		return d.refused.Kind == cluster.KindReplicaSet && d.refused != h.current
+	}
+	return d.pod != nil && !made(h.current, d.pod)
 }
 
 // blameRollout says so when the fault came with the latest template, and offers the way back.

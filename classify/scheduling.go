@@ -67,6 +67,12 @@ func (q *inquiry) rejection(text string) rejection {
 // schedulingRoot computes the cause from nodes where it can, and otherwise reads it from the scheduler's message.
 func (q *inquiry) schedulingRoot(pod *cluster.Pod, rejected rejection) (reason, *fit) {
 	stated := rejected.root()
+	// Older schedulers fail outright on a pod that its volume or affinity pins to a node that is gone.
+	if mentions(stated.text, "nodeinfo not found for node name") {
+		if stated.cause = cause.NodeSelectorMismatch; pod.Claims != nil {
+			stated.cause = cause.VolumeNodeConflict
+		}
+	}
 	if stated.cause == cause.PodGroupWaiting || rejected.nodes == 0 && stated.cause == cause.SchedulingUnknown {
 		return stated, nil
 	}

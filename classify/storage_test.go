@@ -44,6 +44,7 @@ func storageScenes() []scene {
 		expect("a volume on its way", waits(unbound, young, class), healthy),
 		expect("full", waits("0/3 nodes are available: 3 node(s) did not have enough free storage.", pending, lateClass), cause.StorageCapacityInsufficient, "claim data"),
 		expect("zone", waits("0/3 nodes are available: 1 node(s) had untolerated taint(s), 2 node(s) didn't match PersistentVolume's node affinity."), cause.VolumeNodeConflict),
+		expect("its node is gone, as 1.29 words it", waits(`nodeinfo not found for node name "gone"`), cause.VolumeNodeConflict),
 		expect("before scheduling", waits("0/3 nodes are available: 3 node(s) exceed max volume count."), cause.VolumeLimitReached),
 		expect("after scheduling", attach("maximum number of volumes already attached to the node"), cause.VolumeLimitReached),
 		expect("the wording of 1.37", web().Creating("FailedAttachVolume", `Waiting for detach for volume "pv-1" Volume is already exclusively attached to one node`), cause.VolumeInUse, "wait=5m"),
