@@ -65,7 +65,7 @@ e2e: build test-rules
 e2e-race:
 	CGO_ENABLED=1 go test -race ./...
 	CGO_ENABLED=1 $(MAKE) build BUILD_FLAGS=-race
-	CGO_ENABLED=1 GOFLAGS=-race test/run-e2e
+	CGO_ENABLED=1 GOFLAGS="$$GOFLAGS -race" test/run-e2e
 
 e2e-oldest:
 	$(MAKE) tools build KUBERNETES=1.29

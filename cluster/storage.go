@@ -5,7 +5,6 @@ import (
 
 	core "k8s.io/api/core/v1"
 	storage "k8s.io/api/storage/v1"
-	"k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 )
 
@@ -48,20 +47,26 @@ type Class struct {
 func (c *Compactor) claim(ref Ref, in *core.PersistentVolumeClaim) *Claim {
 	out := &Claim{
 		Ref: ref, UID: hashUID(in.UID), Phase: cmp.Or(in.Status.Phase, core.ClaimPending),
-		Class: name(volume.GetPersistentVolumeClaimClass(in)), ClassUnset: in.Spec.StorageClassName == nil,
+		Class: className(in.Annotations, ptr.Deref(in.Spec.StorageClassName, "")), ClassUnset: in.Spec.StorageClassName == nil,
 		Volume: name(in.Spec.VolumeName), Size: in.Spec.Resources.Requests.Storage().Value(), Modes: in.Spec.AccessModes,
 		Created: At(in.CreationTimestamp.Time), Deleted: atPointer(in.DeletionTimestamp), Tags: c.tags(&in.ObjectMeta),
 	}
 	if out.Phase == core.ClaimPending {
 		out.FutureVolume = name("pvc-" + string(in.UID))
-		out.Provisioner = name(cmp.Or(in.Annotations[volume.AnnStorageProvisioner], in.Annotations[volume.AnnBetaStorageProvisioner]))
-		out.SelectedNode = name(in.Annotations[volume.AnnSelectedNode])
+		out.Provisioner = name(cmp.Or(in.Annotations["volume.kubernetes.io/storage-provisioner"], in.Annotations["volume.beta.kubernetes.io/storage-provisioner"]))
+		out.SelectedNode = name(in.Annotations["volume.kubernetes.io/selected-node"])
 	}
 	return out
 }
 
+// className lets the old annotation win over the field, as Kubernetes does.
+// Its helper for this would link every API group into the binary.
+func className(annotations map[string]string, field string) string {
+	return name(cmp.Or(annotations[core.BetaStorageClassAnnotation], field))
+}
+
 func volumeOf(in *core.PersistentVolume) *Volume {
-	out := &Volume{Class: name(volume.GetPersistentVolumeClass(in)), Phase: in.Status.Phase, Size: in.Spec.Capacity.Storage().Value()}
+	out := &Volume{Class: className(in.Annotations, in.Spec.StorageClassName), Phase: in.Status.Phase, Size: in.Spec.Capacity.Storage().Value()}
 	if in.Spec.NodeAffinity != nil {
 		out.Affinity = in.Spec.NodeAffinity.Required
 	}

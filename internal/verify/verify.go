@@ -20,8 +20,12 @@ import (
 	"github.com/podtriage/podtriage/internal/incident"
 )
 
-// grace is how long a fault that was there at the start may still show: the kubelet takes a moment to notice a fix.
-const grace = 30 * time.Second
+const (
+	// grace is how long a fault that was there at the start may still show: the kubelet takes a moment to notice a fix.
+	grace = 30 * time.Second
+	// inFlight is how long reports of attempts from before the fix may still arrive.
+	inFlight = 15 * time.Second
+)
 
 // Check is one verification. Something else must keep the engine current.
 type Check struct {
@@ -148,6 +152,10 @@ func (c *Check) failed(f *cause.Finding, recovery classify.Recovery, now time.Ti
 		return false
 	}
 	lastSeen, wasThere := c.initial[f.Cause]
+	if wasThere && now.Sub(c.began) < inFlight {
+		c.initial[f.Cause] = f.LastSeen
+		return false
+	}
 	if !wasThere || f.LastSeen.After(lastSeen) {
 		return true
 	}

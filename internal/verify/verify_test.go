@@ -33,13 +33,14 @@ func TestVerify(t *testing.T) {
 		endsAt int
 		result string
 	}{
-		"healthy throughout":            {states: map[int]*fixture.Workload{0: fixture.Web()}, endsAt: 60, result: "proven"},
-		"fixed in place a moment ago":   {states: map[int]*fixture.Workload{0: missing(), 12: fixture.Web()}, endsAt: 72, result: "proven"},
-		"never fixed":                   {states: map[int]*fixture.Workload{0: missing()}, endsAt: 31, result: "secret_missing"},
-		"the old pods take long to go":  {states: map[int]*fixture.Workload{0: outdated, 100: fixture.Web()}, endsAt: 160, result: "proven"},
-		"a new fault":                   {states: map[int]*fixture.Workload{0: missing(), 5: fixture.Web().Waiting("ErrImagePull", "manifest unknown")}, endsAt: 5, result: "image_not_found"},
-		"one crash during the proof":    {states: map[int]*fixture.Workload{0: fixture.Web(), 40: fixture.Web().Running(-40*second, true).LastExit(1, 137, "OOMKilled", time.Minute, -40*second)}, endsAt: 40, result: "oom_killed"},
-		"a redirect is not the service": {states: map[int]*fixture.Workload{0: fixture.Web()}, url: redirects, endsAt: 200},
+		"healthy throughout":                {states: map[int]*fixture.Workload{0: fixture.Web()}, endsAt: 60, result: "proven"},
+		"fixed in place a moment ago":       {states: map[int]*fixture.Workload{0: missing(), 12: fixture.Web()}, endsAt: 72, result: "proven"},
+		"a late report from before the fix": {states: map[int]*fixture.Workload{0: missing(), 2: missing().Event("Failed", "Error: secret", -second), 12: fixture.Web()}, endsAt: 72, result: "proven"},
+		"never fixed":                       {states: map[int]*fixture.Workload{0: missing()}, endsAt: 31, result: "secret_missing"},
+		"the old pods take long to go":      {states: map[int]*fixture.Workload{0: outdated, 100: fixture.Web()}, endsAt: 160, result: "proven"},
+		"a new fault":                       {states: map[int]*fixture.Workload{0: missing(), 5: fixture.Web().Waiting("ErrImagePull", "manifest unknown")}, endsAt: 5, result: "image_not_found"},
+		"one crash during the proof":        {states: map[int]*fixture.Workload{0: fixture.Web(), 40: fixture.Web().Running(-40*second, true).LastExit(1, 137, "OOMKilled", time.Minute, -40*second)}, endsAt: 40, result: "oom_killed"},
+		"a redirect is not the service":     {states: map[int]*fixture.Workload{0: fixture.Web()}, url: redirects, endsAt: 200},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := engine.New(incident.Policy{})
