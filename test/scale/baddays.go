@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	etcd "go.etcd.io/etcd/client/v3"
@@ -148,12 +149,17 @@ func forcedRelist(c *cluster) {
 	b.put("pods", c.podOf(workload, c.pods-1), namespace, name)
 	b.flush()
 	var starting sync.WaitGroup
+	var started atomic.Bool
 	defer starting.Wait()
-	starting.Go(func() { control("start") })
+	starting.Go(func() {
+		control("start")
+		started.Store(true)
+	})
 	podsAre := func(state string) bool {
 		return fetchMetrics().count("podtriage_watch_state{", `kind="Pod"`, state) == 1
 	}
-	await("the relist to begin", func() bool { return podsAre("listing") })
+	// A small cluster is listed again between two looks.
+	await("the relist to begin", func() bool { return podsAre("listing") || *quick && started.Load() && podsAre("current") })
 	c.badDay("forced relist", p, crash, func() {
 		await("the relist to end", func() bool {
 			time.Sleep(time.Second)

@@ -52,7 +52,7 @@ func measurePeer(c *cluster) {
 	p := start(".tools/ksm", "--kubeconfig", os.Getenv("KUBECONFIG"), "--host=127.0.0.1", "--port=9100", "--telemetry-host=127.0.0.1", "--telemetry-port=9101",
 		"--resources=pods,nodes,persistentvolumeclaims,deployments,replicasets", "--metric-allowlist="+needed)
 	defer p.stop()
-	p.ready = p.awaitIdle()
+	p.ready = await("the peer to listen", func() bool { return get(address+"/healthz", io.Discard) == nil }) + p.awaitIdle()
 	c.measure("kube-state-metrics, tuned", p)
 	if found := fetchMetrics().count("kube_pod_info{"); found != c.pods {
 		log.Panicf("the peer shows %d pods of %d", found, c.pods)
