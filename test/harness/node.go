@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	core "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // PoolLabel marks declared nodes, as a label and as a taint that keeps other tests' pods away.
@@ -41,17 +43,16 @@ func NodeConditions(ready core.ConditionStatus) []core.NodeCondition {
 func (c *Cluster) Declare(node *core.Node) *DeclaredNode {
 	ctx, leases := c.t.Context(), c.CoordinationV1().Leases(core.NamespaceNodeLease)
 	Must(c.CoreV1().Nodes().Create(ctx, node, meta.CreateOptions{}))(c.t)
-	lease := Must(leases.Create(ctx, &coordination.Lease{ObjectMeta: meta.ObjectMeta{Name: node.Name}}, meta.CreateOptions{}))(c.t)
+	Must(leases.Create(ctx, &coordination.Lease{ObjectMeta: meta.ObjectMeta{Name: node.Name}}, meta.CreateOptions{}))(c.t)
 	declared := &DeclaredNode{Name: node.Name}
 	declared.Alive.Store(true)
 	Every(c.t, 3*time.Second, func() {
 		if !declared.Alive.Load() {
 			return
 		}
-		lease.Spec.RenewTime = new(meta.NowMicro())
-		if renewed, err := leases.Update(ctx, lease, meta.UpdateOptions{}); err == nil {
-			lease = renewed
-		}
+		// A patch, unlike an update, cannot be left in conflict by a call that timed out.
+		renewal := fmt.Appendf(nil, `{"spec": {"renewTime": %q}}`, time.Now().UTC().Format(meta.RFC3339Micro))
+		_, _ = leases.Patch(ctx, node.Name, types.MergePatchType, renewal, meta.PatchOptions{})
 		pods, err := c.CoreV1().Pods("").List(ctx, meta.ListOptions{FieldSelector: "spec.nodeName=" + node.Name, ResourceVersion: "0"})
 		for i := 0; err == nil && i < len(pods.Items); i++ {
 			switch pod := &pods.Items[i]; {
