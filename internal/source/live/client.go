@@ -33,7 +33,7 @@ type Client struct {
 
 	// rest speaks HTTP/2, whose pings find a dead connection under a quiet watch.
 	rest *rest.RESTClient
-	// bulk speaks HTTP/1.1, which moves a large list for half the CPU.
+	// bulk speaks HTTP/1.1, which spares the later pages of a list the cost of flow control.
 	bulk      *rest.RESTClient
 	server    string
 	compactor *cluster.Compactor
