@@ -82,7 +82,7 @@ and present_over_time(podtriage:container_restarts_outside_incidents:increase10m
 		{
 			Runbook: Runbook{
 				Name: "PodtriageStale", Slug: "exporter_stale", Title: "podtriage has no fresh view of the cluster", Wait: time.Minute,
-				Meaning: "No replica has had a current view of pods for over two minutes. The last findings are kept, but none opens or closes.",
+				Meaning: "No replica has had a current view of pods for over two minutes. The last findings are kept. None opens or closes, except as late changes arrive.",
 				Confirm: "kubectl get --raw /readyz",
 				Fix:     "Check the API server, then podtriage's log, which names the failing request.",
 			},

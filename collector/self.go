@@ -20,7 +20,7 @@ var selfFamilies = []Family{
 		func(s *engine.Snapshot) float64 { return flag(s.Feed.Settled) }),
 	single("podtriage_api_up", "1 if the API server answered the latest heartbeat.",
 		func(s *engine.Snapshot) float64 { return flag(s.Feed.Reachable) }),
-	single("podtriage_view_age_seconds", "Time since the view of pods was last known to be current.",
+	single("podtriage_view_age_seconds", "Time since the view of pods was last known to be current, or by how much changes to pods arrive late.",
 		func(s *engine.Snapshot) float64 { return s.ViewAge().Truncate(time.Second).Seconds() }),
 	{
 		Name: "podtriage_watch_state", Labels: []string{"kind", "namespace", "state", "optional"},

@@ -31,8 +31,8 @@ type Engine struct {
 	policy     incident.Policy
 	feed       feed
 
-	tracked, summed time.Time
-	snapshot        atomic.Pointer[Snapshot]
+	judged, tracked, summed time.Time
+	snapshot                atomic.Pointer[Snapshot]
 }
 
 // New returns an engine with an empty state.
@@ -40,7 +40,7 @@ func New(policy incident.Policy) *Engine {
 	state := cluster.NewState()
 	e := &Engine{
 		state: state, classifier: classify.New(state), tracker: incident.NewTracker(policy), policy: policy,
-		verdicts: verdicts{}, feed: feed{scopes: map[cluster.Scope]scopeHealth{}, reachable: true},
+		verdicts: verdicts{}, feed: feed{scopes: map[cluster.Scope]scopeHealth{}, behind: map[cluster.Scope]time.Time{}, reachable: true},
 	}
 	e.snapshot.Store(&Snapshot{Published: time.Now()})
 	return e
@@ -88,10 +88,16 @@ func (e *Engine) Tick(now time.Time) {
 	if !next.Feed.Ready {
 		return
 	}
+	// A late view is judged as of the moment that it shows, or a pod would look stuck for as long as its news took.
+	if e.judged = e.judged.Add(time.Millisecond); !next.Feed.Behind || !next.Feed.Fresh {
+		e.judged = now
+	} else if next.Feed.FreshAt.After(e.judged) {
+		e.judged = next.Feed.FreshAt
+	}
 	if !next.Feed.Fresh {
 		e.tracker.Distrust(now)
 	}
-	clock := classify.Clock{Now: cluster.At(now)}
+	clock := classify.Clock{Now: cluster.At(e.judged)}
 	changes := e.state.TakeChanges()
 	e.classifier.NewRound()
 	for _, exit := range changes.Exits {
@@ -102,7 +108,7 @@ func (e *Engine) Tick(now time.Time) {
 	changed := e.verdicts.refresh(e, changes.Subjects, clock, next.Feed.Fresh)
 	if changed || e.tracker.Waiting() || now.Sub(e.tracked) >= slowRefresh {
 		e.tracked = now
-		e.tracker.Update(now, classify.Roots(e.verdicts.findings()), view{e.classifier, e.state})
+		e.tracker.Update(e.judged, classify.Roots(e.verdicts.findings()), view{e.classifier, e.state})
 		next.Incidents, next.Overflow = e.tracker.Export(incident.MaxExported)
 	}
 	if now.Sub(e.summed) >= slowRefresh {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -26,8 +27,9 @@ type Feed struct {
 	Ready bool
 	// Reachable means that the API server answered its latest heartbeat.
 	Reachable bool
-	// Fresh means that changes to pods are arriving, and FreshAt is when that last held.
-	Fresh   bool
+	// Fresh means that changes to pods are arriving, and Behind that they arrive late.
+	Fresh, Behind bool
+	// FreshAt is the moment that the view of pods shows.
 	FreshAt time.Time
 	// Settled means that the engine has been ready for a whole proof, so a finding that it lacks is closed.
 	Settled bool
@@ -52,6 +54,7 @@ type scopeHealth struct {
 
 type feed struct {
 	scopes    map[cluster.Scope]scopeHealth
+	behind    map[cluster.Scope]time.Time
 	reachable bool
 	skew      time.Duration
 	sources   []Source
@@ -76,6 +79,15 @@ func (e *Engine) SetHealth(scope cluster.Scope, health Health) {
 		// What cannot be kept current is dropped, as after a fresh start. Its incidents stay open, out of view.
 		e.state.SetSight(scope, map[Health]cluster.Sight{Forbidden: cluster.Forbidden, Absent: cluster.Absent}[health])
 		e.state.Sweep(scope, e.state.NewEpoch())
+	}
+}
+
+// SetBehind records that a watch is still delivering changes from before a moment. The zero time means that it has caught up.
+func (e *Engine) SetBehind(scope cluster.Scope, moment time.Time) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.feed.behind[scope] = moment; moment.IsZero() {
+		delete(e.feed.behind, scope)
 	}
 }
 
@@ -118,8 +130,8 @@ func (f *feed) status(now time.Time, last Feed, proof time.Duration) Feed {
 	if next.Ready && !last.Ready {
 		next.readyAt = now
 	}
-	if next.Fresh || next.FreshAt.IsZero() {
-		next.FreshAt = now
+	if next.Behind = len(f.behind) > 0; next.Fresh || next.FreshAt.IsZero() {
+		next.FreshAt = slices.MinFunc(append(slices.Collect(maps.Values(f.behind)), now), time.Time.Compare)
 	}
 	podsAre := func(health Health) bool {
 		return slices.ContainsFunc(f.list(), func(s Source) bool { return s.Kind == cluster.KindPod && s.Health == health })

@@ -225,6 +225,27 @@ func TestNothingOpensOrClosesWhileBlind(t *testing.T) {
 	l.wait(20 * second).expect("-" + oom)
 }
 
+func TestLateChangesAreJudgedAsOfTheirOwnTime(t *testing.T) {
+	pods := cluster.Scope{Kind: cluster.KindPod}
+	starting := fixture.Named("shop", "new").Age(0).Waiting("ContainerCreating", "")
+	l := start(t, incident.Policy{}, starting.Objects()...)
+	l.SetBehind(pods, fixture.Now)
+	if l.wait(30 * minute).expect(); l.Snapshot().ViewAge() < 30*minute {
+		t.Errorf("the view is said to be %s old", l.Snapshot().ViewAge())
+	}
+
+	// A lasting lag delays a page, but must not prevent it.
+	l.put(starting.Running(-5*second, true).Objects()...).put(oomLoop().Objects()...)
+	for shown := 5 * second; shown <= minute; shown += 5 * second {
+		l.SetBehind(pods, fixture.Now.Add(shown))
+		l.wait(5 * second)
+	}
+	l.expect("+"+oom).SetBehind(pods, time.Time{})
+	if l.wait(minute).expect(); l.Snapshot().ViewAge() > minute {
+		t.Errorf("after catching up, the view is said to be %s old", l.Snapshot().ViewAge())
+	}
+}
+
 func TestPolicy(t *testing.T) {
 	namespace := func(metadata string) meta.Object { return fixture.Object("Namespace/shop", "metadata: "+metadata) }
 	annotated := func(value string) *fixture.Workload {

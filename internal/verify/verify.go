@@ -88,8 +88,8 @@ func (c *Check) Look(ctx context.Context, now time.Time) (outcome Outcome, done 
 			return Outcome{}, true, err
 		}
 	}
-	if !c.Engine.Snapshot().Feed.Fresh {
-		c.wait(now, "the API server does not answer")
+	if feed := c.Engine.Snapshot().Feed; !feed.Fresh || feed.Behind {
+		c.wait(now, "the API server does not answer, or answers late")
 		return Outcome{}, false, nil
 	}
 	recovery := c.Engine.Recovery(c.subject, c.cause)

@@ -148,6 +148,8 @@ func warnings(s *engine.Snapshot) (all []string) {
 		all = append(all, "Still reading the cluster. Nothing is shown until all of it has been read.")
 	case !s.Feed.Fresh:
 		all = append(all, "No fresh view of the cluster for "+duration.HumanDuration(s.ViewAge())+". These are the last known findings.")
+	case s.Feed.Behind:
+		all = append(all, "Changes to pods arrive late. These are the findings of at least "+duration.HumanDuration(s.ViewAge())+" ago.")
 	}
 	unseen := map[engine.Health][]string{}
 	for _, source := range s.Feed.Sources {

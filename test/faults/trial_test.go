@@ -33,6 +33,7 @@ type trial struct {
 	name, tokenFile, exporting string
 	exporter                   *harness.Exporter
 	network                    *harness.Forwarder
+	upstream                   *httputil.ReverseProxy
 	// intercept, if set, sees each request first, and reports whether it has answered it.
 	intercept atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
 }
@@ -51,7 +52,7 @@ func newTrial(t *testing.T, name string) *trial {
 			upstream.ServeHTTP(w, request)
 		}
 	}))
-	proxy.EnableHTTP2, proxy.Config.ErrorLog = true, upstream.ErrorLog
+	r.upstream, proxy.EnableHTTP2, proxy.Config.ErrorLog = upstream, true, upstream.ErrorLog
 	proxy.StartTLS()
 	t.Cleanup(proxy.Close)
 	address := harness.FreeAddress()

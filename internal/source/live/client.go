@@ -31,9 +31,9 @@ type Client struct {
 	// Namespace is the kubeconfig context's.
 	Namespace string
 
-	// rest speaks HTTP/2, whose pings find a dead connection under a quiet watch.
+	// rest speaks HTTP/2, so quiet watches share the heartbeat's connection, and cannot die unnoticed.
 	rest *rest.RESTClient
-	// bulk speaks HTTP/1.1, which spares the later pages of a list the cost of flow control.
+	// bulk speaks HTTP/1.1, on which the API server writes without handing each frame between goroutines.
 	bulk      *rest.RESTClient
 	server    string
 	compactor *cluster.Compactor
@@ -82,6 +82,8 @@ type query struct {
 	labels, fields string
 	// cached accepts the API server's cache, which unlike etcd has an index of pods by node.
 	cached bool
+	// bulk expects a long reply.
+	bulk bool
 }
 
 func queryFor(kindName, namespace string) query {
@@ -104,7 +106,7 @@ func (c *Client) open(ctx context.Context, q query, accept string, params url.Va
 		root = path.Join("/apis", q.kind.Group)
 	}
 	client := c.rest
-	if params.Get("continue") != "" {
+	if q.bulk {
 		client = c.bulk
 	}
 	request := client.Get().AbsPath(root, q.kind.Version).NamespaceIfScoped(q.namespace, q.namespace != "").Resource(q.kind.Resource).SetHeader("Accept", accept)

@@ -1,19 +1,13 @@
 package live
 
 import (
-	"bufio"
 	"context"
-	"errors"
-	"io"
 	"log/slog"
-	"net/url"
-	"strconv"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -21,12 +15,8 @@ import (
 	"github.com/podtriage/podtriage/internal/engine"
 )
 
-const (
-	// watchFor is the least time after which a watch is renewed. Renewal resumes; it does not list.
-	watchFor = 5 * time.Minute
-	// askAgain is how often a forbidden or absent kind is tried, and how often usage is read.
-	askAgain = 30 * time.Second
-)
+// askAgain is how often a forbidden or absent kind is tried, and how often usage is read.
+const askAgain = 30 * time.Second
 
 // informer keeps one kind current in the engine. Unlike client-go's, it keeps no cache of its own, watches while
 // it lists, and reports every failure. docs/architecture.md has the reasons.
@@ -94,7 +84,14 @@ func (i *informer) session(ctx context.Context) error {
 	var epoch cluster.Epoch
 	i.engine.Access(func(state *cluster.State) { epoch = state.NewEpoch() })
 	group.Go(func() error {
-		follow := func(version string) { group.Go(func() error { return i.follow(ctx, version) }) }
+		follow := func(version string) {
+			f := &follower{informer: i, decoder: i.client.decoder(i.query.kind)}
+			f.reached.Store(version)
+			group.Go(func() error { return f.follow(ctx) })
+			if i.query.kind.Name == cluster.KindPod {
+				group.Go(func() error { return f.measureLag(ctx) })
+			}
+		}
 		if err := i.client.list(ctx, i.query, follow, i.putListed); err != nil {
 			return err
 		}
@@ -128,56 +125,6 @@ func (i *informer) putWatched(change watch.EventType, record cluster.Record) {
 			state.Delete(record.Ref)
 		}
 	})
-}
-
-// follow renews the watch until it needs a new list.
-func (i *informer) follow(ctx context.Context, version string) error {
-	d := i.client.decoder(i.query.kind)
-	for backoff := retries(); ; {
-		began, from := time.Now(), version
-		err := i.watch(ctx, d, &version)
-		i.log.Debug("A watch ended.", "kind", i.query.kind.Name, "after", time.Since(began), "from", from, "to", version, "err", err)
-		if ctx.Err() != nil || expired(err) || apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
-			return errors.Join(err, ctx.Err())
-		}
-		// In a storm the server drops a watcher that falls behind for a moment. Any pause would only put it further behind.
-		if version != from || time.Since(began) > time.Minute {
-			if backoff = retries(); err == nil {
-				continue
-			}
-		}
-		if err != nil {
-			i.update(func() { i.watching = false })
-			i.report(engine.Failing, err)
-		}
-		sleep(ctx, retryAfter(err, &backoff))
-	}
-}
-
-func (i *informer) watch(ctx context.Context, d *decoder, version *string) error {
-	lifetime := wait.Jitter(watchFor, 1)
-	ctx, cancel := context.WithTimeout(ctx, lifetime+askAgain)
-	defer cancel()
-	body, err := i.client.open(ctx, i.query, runtime.ContentTypeProtobuf, url.Values{
-		"watch": {"true"}, "resourceVersion": {*version}, "allowWatchBookmarks": {"true"}, "timeoutSeconds": {strconv.Itoa(int(lifetime.Seconds()))},
-	})
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	i.update(func() { i.watching = true })
-	for input := bufio.NewReaderSize(body, 16<<10); ; {
-		change, object, err := d.next(input)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if *version = object.GetResourceVersion(); change != watch.Bookmark {
-			i.putWatched(change, i.client.compactor.Compact(object))
-		}
-	}
 }
 
 func (i *informer) update(change func()) {

@@ -41,7 +41,7 @@ func (c *Client) list(ctx context.Context, q query, began func(version string), 
 			if token == "" && began != nil {
 				began(list.ResourceVersion)
 			}
-			token = list.Continue
+			token, q.bulk = list.Continue, true
 		}, item)
 	}
 	for {
