@@ -83,8 +83,8 @@ func missingClaim(name string, since cluster.Time) *diagnosis {
 	return &diagnosis{cause: cause.ClaimMissing, since: since, tell: func(s *story) {
 		s.say("The pod mounts %s, which does not exist in namespace %s.", named("claim", name), s.Namespace)
 		var present []string
-		for ref := range s.state().Claims() {
-			if ref.Namespace == s.Namespace {
+		if s.state().CountIn(cluster.Scope{Kind: cluster.KindClaim, Namespace: s.Namespace}) <= maxNearCandidates {
+			for ref := range s.state().ClaimsIn(s.Namespace) {
 				present = append(present, ref.Name)
 			}
 		}
@@ -223,13 +223,7 @@ func tellNoVolume(s *story, claim *cluster.Claim) {
 		modes[i] = string(mode)
 	}
 	s.say("Claim %s needs an existing volume, and no free one matches: %s, %s, %s.", claim.Name, named("class", claim.Class), memory(claim.Size), list(modes, 3))
-	var released []string
-	for ref, volume := range s.state().Volumes() {
-		if volume.Class == claim.Class && volume.Phase == core.VolumeReleased && volume.Size >= claim.Size {
-			released = append(released, ref.Name)
-		}
-	}
-	if released != nil {
-		s.advise("Create such a volume, or reuse the Released volume %s, which still holds its last user's data, by removing its claimRef.", slices.Min(released))
+	if released := s.q.round.storage().releasedFor(claim); released != "" {
+		s.advise("Create such a volume, or reuse the Released volume %s, which still holds its last user's data, by removing its claimRef.", released)
 	}
 }

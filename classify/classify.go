@@ -2,6 +2,7 @@
 package classify
 
 import (
+	"sync"
 	"time"
 
 	core "k8s.io/api/core/v1"
@@ -37,7 +38,9 @@ type Classifier struct {
 
 type round struct {
 	fits       map[string]*fit
+	admitted   map[string][]*cluster.Host
 	components map[string]*cluster.Owner
+	storage    func() *storageIndex
 }
 
 // New returns a classifier over the state.
@@ -49,7 +52,10 @@ func New(state *cluster.State) *Classifier {
 
 // NewRound forgets shared work. Call it after the state has changed.
 func (c *Classifier) NewRound() {
-	c.round = round{fits: map[string]*fit{}, components: map[string]*cluster.Owner{}}
+	c.round = round{
+		fits: map[string]*fit{}, admitted: map[string][]*cluster.Host{}, components: map[string]*cluster.Owner{},
+		storage: sync.OnceValue(func() *storageIndex { return indexStorage(c.state) }),
+	}
 }
 
 // Judge returns the verdict on a workload, claim, node, pool or quota.

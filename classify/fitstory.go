@@ -3,7 +3,6 @@ package classify
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ func tellUnschedulable(s *story, root reason, f *fit) {
 	if f != nil {
 		nearest = f.nearest
 		for _, group := range f.groups[:min(len(f.groups), 8)] {
-			s.note("%s: %s, such as %s.", plural(group.nodes, "node"), group.example.obstacle(), group.example.Host.Name)
+			s.note("%s: %s, such as %s.", plural(group.nodes, "node"), group.example.obstacle(s.pod), group.example.Host.Name)
 		}
 	}
 	spec := s.q.spec(s.pod.Shape)
@@ -161,90 +160,6 @@ func tellTaint(s *story, root reason, nearest nodeFit) {
 		tolerations := append(slices.Clone(template.Tolerations), core.Toleration{Key: taint.Key, Operator: core.TolerationOpEqual, Value: taint.Value, Effect: taint.Effect})
 		s.patch(map[string]any{"tolerations": tolerations}, "tolerations")
 	}
-}
-
-func tellSelector(s *story, spec *core.PodSpec) {
-	var wanted []string
-	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
-		wanted = append(wanted, key+"="+spec.NodeSelector[key])
-	}
-	var required []core.NodeSelectorRequirement
-	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
-		required = requirementsOf(spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
-	}
-	if wanted = append(wanted, describeRequirements(required)...); wanted == nil {
-		s.say("No node matches the pod's node selector or affinity.")
-		return
-	}
-	s.say("No node matches %s.", list(wanted, 5))
-	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
-		if meantKey, meantValue := s.nearMiss(key, spec.NodeSelector[key]); meantKey != "" {
-			s.advise("Select %s=%s instead.", meantKey, meantValue)
-			change := map[string]any{key: nil}
-			change[meantKey] = meantValue
-			s.patch(map[string]any{"nodeSelector": change}, "nodeSelector")
-			return
-		}
-	}
-	for _, each := range required {
-		if each.Operator == core.NodeSelectorOpIn && len(each.Values) == 1 {
-			if meantKey, meantValue := s.nearMiss(each.Key, each.Values[0]); meantKey != "" {
-				s.advise("Require %s=%s in the node affinity instead.", meantKey, meantValue)
-				return
-			}
-		}
-	}
-	if len(spec.NodeSelector) == 1 && required == nil {
-		s.advise("Correct the selector, or add a node with that label. If a node should have it, put its name in NODE.")
-		s.Fix.Command = "kubectl label node " + variable("NODE") + " " + shell(operand(wanted[0]))
-	}
-}
-
-// nearMiss says what the nodes have in place of a label that none has, and returns the likely typo's correction.
-func (s *story) nearMiss(key, value string) (meantKey, meantValue string) {
-	values, keys := map[string]bool{}, map[string]bool{}
-	for _, host := range s.state().Nodes() {
-		if have, found := host.Node.Labels[key]; found {
-			values[have] = true
-			continue
-		}
-		for other, have := range host.Node.Labels {
-			if have == value {
-				keys[other] = true
-			}
-		}
-	}
-	if values[value] {
-		return "", ""
-	}
-	present := slices.Sorted(maps.Keys(values))
-	if meant := nearest(value, present); meant != "" {
-		meantKey, meantValue = key, meant
-	} else if meant := nearest(key, slices.Sorted(maps.Keys(keys))); meant != "" {
-		meantKey, meantValue = meant, value
-	}
-	if meantKey != "" {
-		s.say("Nodes do have %s=%s.", meantKey, meantValue)
-	} else if present != nil {
-		s.say("Nodes have %s set to %s.", key, list(present, 4))
-	}
-	return meantKey, meantValue
-}
-
-func requirementsOf(selector *core.NodeSelector) (all []core.NodeSelectorRequirement) {
-	if selector != nil {
-		for _, term := range selector.NodeSelectorTerms {
-			all = slices.Concat(all, term.MatchExpressions, term.MatchFields)
-		}
-	}
-	return all
-}
-
-func describeRequirements(all []core.NodeSelectorRequirement) (texts []string) {
-	for _, each := range all {
-		texts = append(texts, strings.TrimSuffix(fmt.Sprintf("%s %s (%s)", each.Key, each.Operator, list(each.Values, 4)), " ()"))
-	}
-	return texts
 }
 
 func tellHostPort(s *story, nearest nodeFit) {

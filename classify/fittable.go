@@ -66,7 +66,7 @@ func (c *Classifier) FitTable(f *cause.Finding) FitTable {
 	}
 	slices.SortFunc(fits, p.closer)
 	for _, fit := range fits {
-		row := FitRow{Node: fit.Host.Name, Obstacle: cluster.Printable(fit.obstacle(), maxText), Eligible: fit.stage >= stoppedByPort}
+		row := FitRow{Node: fit.Host.Name, Obstacle: cluster.Printable(fit.obstacle(pod), maxText), Eligible: fit.stage >= stoppedByPort}
 		for _, need := range shown {
 			allocatable := fit.Host.Node.Allocatable.Get(need.Name)
 			row.Room = append(row.Room, Room{need.Name, allocatable, allocatable - free(fit.Host, need.Name), need.Value})

@@ -3,35 +3,16 @@ package classify
 import (
 	"strings"
 
-	core "k8s.io/api/core/v1"
-
 	"github.com/podtriage/podtriage/cluster"
 )
 
-// helperPrefixes begin the names of the pods that local-path provisioners run to make a volume's directory.
-var helperPrefixes = []string{"helper-pod-create-", "init-", "quota-"}
-
-func (q *inquiry) helperPod(claim *cluster.Claim) *cluster.Pod {
-	for _, prefix := range helperPrefixes {
-		if pod := q.state.PodNamed(prefix + claim.FutureVolume); pod != nil {
-			return pod
-		}
-	}
-	return nil
-}
-
 // helpsPendingClaim reports whether the pod is a provisioner's helper, whose trouble is told in the claim's finding.
 func (q *inquiry) helpsPendingClaim(pod *cluster.Pod) bool {
-	if pod.Owner.Kind != cluster.KindPod || !strings.Contains(pod.Name, "-pvc-") {
+	if pod.Owner.Kind != cluster.KindPod || volumeNamedBy(pod) == "" {
 		return false
 	}
 	q.verdict.ReadsStorage = true
-	for _, claim := range q.state.Claims() {
-		if claim.Phase == core.ClaimPending && strings.HasSuffix(pod.Name, claim.FutureVolume) {
-			return true
-		}
-	}
-	return false
+	return q.round.storage().awaited[volumeNamedBy(pod)]
 }
 
 var provisioningFaults = rules[string]{
@@ -59,7 +40,7 @@ func tellProvisioner(s *story, claim *cluster.Claim, provisioner string, failure
 		s.advise("Fix what the provisioner's error names. This prints it:")
 		s.Fix.Command = s.kubectl("describe", "pvc/"+claim.Name)
 	}
-	if helper := s.q.helperPod(claim); helper != nil {
+	if helper := s.q.round.storage().helpers()[claim.FutureVolume]; helper != nil {
 		tellHelper(s, helper)
 	}
 	if failure != nil {

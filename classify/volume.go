@@ -138,7 +138,10 @@ func tellVolumeInUse(s *story, volume, users string) {
 
 // tellVolumeRejection covers the storage causes that the scheduler reports.
 func tellVolumeRejection(s *story, nearest nodeFit) {
-	name := nearest.claim
+	var name string
+	if nearest.stage == stoppedByVolume {
+		name = s.pod.Claims[nearest.claim]
+	}
 	var claim *cluster.Claim
 	for _, each := range s.pod.Claims {
 		candidate := s.state().Claim(s.Namespace, each)

@@ -59,6 +59,9 @@ func roundUp(value, unit int64) int64 { return (value + unit - 1) / unit * unit 
 
 func percent(part, whole int64) int64 { return int64(100 * float64(part) / float64(max(whole, 1))) }
 
+// maxNearCandidates is how many names are searched for a typo. Among more, one is nearly always close by chance.
+const maxNearCandidates = 200
+
 // nearest returns the candidate that is most likely what a typo meant, or "".
 func nearest(typed string, candidates []string) string {
 	best, bestDistance := "", min((len(typed)+1)/3, 3)+1

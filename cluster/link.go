@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 )
@@ -40,7 +41,9 @@ func (s *State) replaceNode(ref Ref, node *Node) {
 	old, wasDown := host.Node, host.Down()
 	host.Node = node
 	if old == nil || node == nil {
-		s.nodes = nil
+		s.nodes, s.labelled = nil, nil
+	} else if !maps.Equal(old.Labels, node.Labels) {
+		s.labelled = nil
 	}
 	if wasDown || host.Down() {
 		for _, pod := range host.Pods {
