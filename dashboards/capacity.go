@@ -18,7 +18,6 @@ func capacity() *dashboard.DashboardBuilder {
 	for _, resource := range resources {
 		for _, measure := range measures {
 			expr := fmt.Sprintf("sum by (cluster, pool) (%s) / sum by (cluster, pool) (%s)", perNode(measure, resource[1]), perNode("allocatable", resource[1]))
-			// Thousands of nodes at every pixel would be slow, and these sums move slowly.
 			b.WithPanel(graph(resource[0]+" "+measure+" of allocatable, by pool", "percentunit", expr, "{{cluster}} {{pool}}").Span(8).MaxDataPoints(60))
 		}
 	}

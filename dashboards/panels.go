@@ -72,8 +72,9 @@ func number(title, expr, color string) *stat.PanelBuilder {
 		WithTarget(query(expr).Instant())
 }
 
+// graph limits its points, since adding up thousands of series at every pixel takes seconds.
 func graph(title, unit, expr, legend string) *timeseries.PanelBuilder {
-	return timeseries.NewPanelBuilder().Title(title).Datasource(datasource).Span(12).Height(8).Unit(unit).Min(0).
+	return timeseries.NewPanelBuilder().Title(title).Datasource(datasource).Span(12).Height(8).Unit(unit).Min(0).MaxDataPoints(180).
 		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(true).DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)).
 		WithTarget(query(expr).Range().LegendFormat(legend))
 }

@@ -1,6 +1,9 @@
 package dashboards
 
-import "github.com/grafana/grafana-foundation-sdk/go/dashboard"
+import (
+	"github.com/grafana/grafana-foundation-sdk/go/common"
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+)
 
 func workload() *dashboard.DashboardBuilder {
 	const restarts, exits = "podtriage_container_restarts_total", "podtriage_container_exits_total"
@@ -8,7 +11,8 @@ func workload() *dashboard.DashboardBuilder {
 		WithVariable(variable("workload", `{__name__=~"podtriage_finding_pods|podtriage_container_exits_total", IN_SCOPE}`)).
 		WithPanel(openFindings("Open findings", "IN_WORKLOAD").Height(8)).
 		WithPanel(graph("Pods affected, by cause", "short", `sum by (cause) (max by (FINDING) (podtriage_finding_pods{IN_WORKLOAD}))`, "{{cause}}")).
-		WithPanel(graph("Restarts in ten minutes, by cause", "short", "sum by (cause) ("+increaseBy(restarts, "cause", "IN_WORKLOAD", "10m")+")", "{{cause}}")).
+		WithPanel(graph("Restarts over time, by cause", "short", "sum by (cause) ("+increaseBy(restarts, "cause", "IN_WORKLOAD", "$__rate_interval")+")", "{{cause}}").
+			MaxDataPoints(60).DrawStyle(common.GraphDrawStyleBars).FillOpacity(60).Stacking(common.NewStackingConfigBuilder().Mode(common.StackingModeNormal))).
 		WithPanel(rows("Restarts", increaseBy(restarts, "cause", "IN_WORKLOAD", "$__range"), value{"restarts", "short"}, "namespace", "workload_kind", "workload", "container", "cause").Span(12)).
 		WithPanel(rows("Exit codes", increaseBy(exits, "code, reason", "IN_WORKLOAD", "$__range"), value{"exits", "short"}, "namespace", "workload_kind", "workload", "container", "code", "reason").Span(12))
 }

@@ -36,7 +36,7 @@ func checkPanels(t *testing.T, l *lab, failures []failure) {
 	c := harness.Connect(t)
 	serveNodeMetrics(t, c)
 	scope := strings.Join([]string{in["oom"], in["quota-full"], in["class-absent"], in["ok-serving"]}, "|")
-	fill := strings.NewReplacer("$cluster", ".*", "$namespace", "("+scope+")", "$workload", "web", "$pool", "measured", "$__range", "1h").Replace
+	fill := strings.NewReplacer("$cluster", ".*", "$namespace", "("+scope+")", "$workload", "web", "$pool", "measured", "$__range", "1h", "$__rate_interval", "10m").Replace
 
 	type check func(harness.Samples) bool
 	sum := func(want float64, pairs ...string) check {
@@ -63,7 +63,7 @@ func checkPanels(t *testing.T, l *lab, failures []failure) {
 		"Findings by layer":                       sum(1, "layer", "crash"),
 		"Would have paged this week":              func(s harness.Samples) bool { return len(s) == 2 && len(s.With("cause", "oom_killed")) == 1 },
 		"Pods affected, by cause":                 sum(2, "cause", "quota_exceeded"),
-		"Restarts in ten minutes, by cause":       some("cause", "oom_killed"),
+		"Restarts over time, by cause":            some("cause", "oom_killed"),
 		"Restarts":                                restarts("cause", "oom_killed", "container", "app"),
 		"Exit codes":                              restarts("code", "137", "reason", "OOMKilled"),
 		"Risks":                                   some("cause", "node_unreserved"),

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"log"
-	"os/exec"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -52,21 +51,26 @@ func (c *cluster) canary(fault func(*core.Pod) *core.Pod) time.Duration {
 	})
 }
 
+// halfCrash sends the news as kubelets do, through the API server and as fast as it takes it.
 func halfCrash(c *cluster) {
 	p := startPodtriage()
 	defer p.stop()
+	var took time.Duration
 	c.badDay("half of all pods crash", p, crash, func() {
 		b := c.batch()
-		paced(c.pods, 2**stormRate, func(i int) {
-			// Whole rounds of namespaces alternate, so that every namespace is hit.
-			if workload := i / podsPerWorkload; (workload+workload/namespaces)%2 == 0 {
-				namespace, workload, name := names(i)
-				b.put("pods", crash(c.podOf(workload, i)), namespace, name)
+		took = timed(func() {
+			for i := range c.pods {
+				// Whole rounds of namespaces alternate, so that every namespace is hit.
+				if workload := i / podsPerWorkload; (workload+workload/namespaces)%2 == 0 {
+					namespace, workload, name := names(i)
+					b.putStatus(crash(c.podOf(workload, i)), namespace, name)
+				}
 			}
+			b.flush()
 		})
-		b.flush()
 		c.settle()
 	})
+	report("  its writes", "%.0f a second", float64(c.pods/2)/took.Seconds())
 	timeMonitoring(c)
 	report("  and while monitored", "peak %d MiB", p.peakMiB())
 }
@@ -141,8 +145,7 @@ func eventStorm(c *cluster) {
 func forcedRelist(c *cluster) {
 	p := startPodtriage()
 	defer p.stop()
-	control := func(verb string) { check(exec.Command("test/cluster/cluster", "api", verb).Run()) }
-	control("stop")
+	controlAPIServer("stop")
 	// A write that the old watch never saw.
 	b := c.batch()
 	namespace, workload, name := names(c.pods - 1)
@@ -152,7 +155,7 @@ func forcedRelist(c *cluster) {
 	var started atomic.Bool
 	defer starting.Wait()
 	starting.Go(func() {
-		control("start")
+		controlAPIServer("start")
 		started.Store(true)
 	})
 	podsAre := func(state string) bool {
@@ -168,6 +171,9 @@ func forcedRelist(c *cluster) {
 	})
 }
 
+// ciRate is in pods a second, each of which is written twice.
+const ciRate = 500
+
 func ciNamespace(c *cluster) {
 	p := startPodtriage()
 	defer p.stop()
@@ -176,7 +182,7 @@ func ciNamespace(c *cluster) {
 	c.badDay("CI namespace", p, crash, func() {
 		b := c.batch()
 		// Each pod has a name of its own, with no generateName to fold by.
-		paced(c.scaled(50_000)+alive, *stormRate/2, func(i int) {
+		paced(c.scaled(50_000)+alive, ciRate, func(i int) {
 			if i >= alive {
 				b.add(etcd.OpDelete(key("pods", "ci", fmt.Sprint("step-", i-alive))))
 			}

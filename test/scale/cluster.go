@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"time"
 
 	etcd "go.etcd.io/etcd/client/v3"
@@ -55,6 +56,8 @@ func newCluster(pods int) *cluster {
 	return c
 }
 
+func controlAPIServer(verb string) { check(exec.Command("test/cluster/cluster", "api", verb).Run()) }
+
 // scaled shrinks a bad day's size in step with the cluster.
 func (c *cluster) scaled(atFullSize int) int { return max(atFullSize*c.pods/150_000, 1) }
 
@@ -66,12 +69,12 @@ type object interface {
 // batch is a run of writes, several in flight at once. Each is its own transaction: the API server's cache
 // needs every change to have a revision of its own.
 type batch struct {
-	etcd    *etcd.Client
+	*cluster
 	writing errgroup.Group
 }
 
 func (c *cluster) batch() *batch {
-	b := &batch{etcd: c.etcd}
+	b := &batch{cluster: c}
 	b.writing.SetLimit(32)
 	return b
 }
@@ -87,11 +90,27 @@ func key(resource, namespace, name string) string {
 
 func uid(name string) types.UID { return types.UID(fmt.Sprintf("%036s", name)) }
 
-func (b *batch) put(resource string, o object, namespace, name string) {
+func identify(o meta.Object, namespace, name string) {
 	o.SetNamespace(namespace)
 	o.SetName(name)
 	o.SetUID(uid(name))
 	o.SetResourceVersion("")
+}
+
+func (b *batch) putStatus(pod *core.Pod, namespace, name string) {
+	if *bypass {
+		b.put("pods", pod, namespace, name)
+		return
+	}
+	identify(pod, namespace, name)
+	b.writing.Go(func() error {
+		_, err := b.api.Pods(namespace).UpdateStatus(ctx, pod, meta.UpdateOptions{})
+		return err
+	})
+}
+
+func (b *batch) put(resource string, o object, namespace, name string) {
+	identify(o, namespace, name)
 	var encoded bytes.Buffer
 	check(codec.Encode(o, &encoded))
 	b.add(etcd.OpPut(key(resource, namespace, name), encoded.String()))

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"sigs.k8s.io/yaml"
+)
+
+// runCommand returns a command's time and peak memory. Exit code 1 is podtriage's for findings.
+func runCommand(wantCode int, program string, args ...string) (took time.Duration, peakMiB int64) {
+	command := exec.Command(program, args...)
+	command.Stderr = os.Stderr
+	took = timed(func() { _ = command.Run() })
+	if code := command.ProcessState.ExitCode(); code != wantCode {
+		log.Panicf("%s exits with %d", command, code)
+	}
+	return took, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss / 1024
+}
+
+func timeCLI(c *cluster) {
+	namespace, workload, _ := names(0)
+	report("live explain, one workload", "%s", median(5, func() { runCommand(1, "bin/podtriage", "explain", "deploy/"+workload, "-n", namespace) }))
+	report("explain -f, one workload", "%s", median(5, func() { runCommand(1, "bin/podtriage", "explain", "-f", "classify/testdata/recorded/oom.json") }))
+
+	folder := must(os.MkdirTemp("", "dumps"))
+	defer os.RemoveAll(folder)
+	for _, format := range []string{"json", "yaml"} {
+		path := filepath.Join(folder, "dump."+format)
+		c.writeDump(path)
+		took, peak := runCommand(1, "bin/podtriage", "explain", "-f", path)
+		report("explain -f, all pods, "+format, "%s, peak %d MiB, for %d MB", took, peak, must(os.Stat(path)).Size()/1e6)
+	}
+	// jq would need more memory for the whole file than the API server leaves, so it gets the same items as a stream.
+	path := filepath.Join(folder, "dump.jsonl")
+	c.writeDump(path)
+	took, _ := runCommand(0, "jq", "empty", path)
+	report("jq on the same pods", "%s", took)
+}
+
+// writeDump writes the pods as kubectl would, without waiting for kubectl.
+func (c *cluster) writeDump(path string) {
+	file := must(os.Create(path))
+	defer file.Close()
+	out, format := bufio.NewWriter(file), filepath.Ext(path)
+	layout := map[string][3]string{
+		".json": {`{"apiVersion": "v1", "items": [`, ",\n", `], "kind": "List"}`}, ".jsonl": {"", "\n", ""}, ".yaml": {"apiVersion: v1\nitems:\n", "", "kind: List\n"},
+	}[format]
+	encoded := map[bool]string{}
+	for _, crashing := range []bool{false, true} {
+		pod := c.podOf("WORKLOAD", 0)
+		if pod.ManagedFields, pod.Namespace, pod.Name, pod.UID, pod.Spec.NodeName = nil, "NAMESPACE", "PODNAME", "uid-PODNAME", "NODENAME"; crashing {
+			crash(pod)
+		}
+		if encoded[crashing] = string(must(json.MarshalIndent(pod, "        ", "    "))); format == ".yaml" {
+			encoded[crashing] = string(must(yaml.Marshal([]any{pod})))
+		}
+	}
+	for i := range c.pods {
+		namespace, workload, name := names(i)
+		must(out.WriteString(layout[min(i, 1)]))
+		must(strings.NewReplacer("NAMESPACE", namespace, "WORKLOAD", workload, "PODNAME", name, "NODENAME", fmt.Sprint("node-", i%(c.pods/podsPerNode))).WriteString(out, encoded[crashesFromTheStart(i)]))
+	}
+	must(out.WriteString(layout[2]))
+	check(out.Flush())
+}
