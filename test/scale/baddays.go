@@ -109,6 +109,9 @@ func unschedulablePods(c *cluster) {
 		log.Panicf("%d of %d shapes have their shortfall", found, shapes)
 	}
 	report("  its page", "%s", median(3, func() { check(get(address+"/?layer=scheduling", &metrics{})) }))
+	// A shortfall needs the requests on every node, and so every pod.
+	took, peak := runCommand(1, "bin/podtriage", "explain", "pod/batch-0-0", "-n", "batch")
+	report("  live explain of one", "%s, peak %d MiB", took, peak)
 	c.remove("pods", "batch")
 	c.settle()
 }
