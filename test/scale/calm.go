@@ -42,6 +42,9 @@ func measureCalm(c *cluster) {
 	if found := fetchMetrics().count("podtriage_finding_pods{", `"oom_killed"`); found != c.crashingWorkloads() {
 		log.Panicf("podtriage shows %d crashing workloads of %d", found, c.crashingWorkloads())
 	}
+	if found := fetchMetrics().count("podtriage_node_usage_cpu_cores{"); found != c.pods/podsPerNode {
+		log.Panicf("podtriage shows the usage of %d nodes of %d", found, c.pods/podsPerNode)
+	}
 }
 
 // measurePeer limits kube-state-metrics to the kinds and metrics that the same job needs.
@@ -69,6 +72,11 @@ func (c *cluster) measure(name string, p *process) {
 	running.Go(func() {
 		for range 4 {
 			time.Sleep(churn/4 - timed(scrape))
+		}
+	})
+	running.Go(func() {
+		for range 2 {
+			c.writeUsage(churn / 2)
 		}
 	})
 	took := timed(func() {

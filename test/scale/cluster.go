@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -11,15 +10,11 @@ import (
 	"time"
 
 	etcd "go.etcd.io/etcd/client/v3"
-	"golang.org/x/sync/errgroup"
 	apps "k8s.io/api/apps/v1"
 	core "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/kubernetes/scheme"
 	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/clientcmd"
 )
@@ -61,74 +56,12 @@ func controlAPIServer(verb string) { check(exec.Command("test/cluster/cluster", 
 // scaled shrinks a bad day's size in step with the cluster.
 func (c *cluster) scaled(atFullSize int) int { return max(atFullSize*c.pods/150_000, 1) }
 
-type object interface {
-	runtime.Object
-	meta.Object
-}
-
-// batch is a run of writes, several in flight at once. Each is its own transaction: the API server's cache
-// needs every change to have a revision of its own.
-type batch struct {
-	*cluster
-	writing errgroup.Group
-}
-
-func (c *cluster) batch() *batch {
-	b := &batch{cluster: c}
-	b.writing.SetLimit(32)
-	return b
-}
-
-var codec = protobuf.NewSerializer(scheme.Scheme, scheme.Scheme)
-
-func key(resource, namespace, name string) string {
-	if namespace != "" {
-		resource += "/" + namespace
-	}
-	return "/registry/" + resource + "/" + name
-}
-
-func uid(name string) types.UID { return types.UID(fmt.Sprintf("%036s", name)) }
-
-func identify(o meta.Object, namespace, name string) {
-	o.SetNamespace(namespace)
-	o.SetName(name)
-	o.SetUID(uid(name))
-	o.SetResourceVersion("")
-}
-
-func (b *batch) putStatus(pod *core.Pod, namespace, name string) {
-	if *bypass {
-		b.put("pods", pod, namespace, name)
-		return
-	}
-	identify(pod, namespace, name)
-	b.writing.Go(func() error {
-		_, err := b.api.Pods(namespace).UpdateStatus(ctx, pod, meta.UpdateOptions{})
-		return err
-	})
-}
-
-func (b *batch) put(resource string, o object, namespace, name string) {
-	identify(o, namespace, name)
-	var encoded bytes.Buffer
-	check(codec.Encode(o, &encoded))
-	b.add(etcd.OpPut(key(resource, namespace, name), encoded.String()))
-}
-
-func (b *batch) add(op etcd.Op) {
-	b.writing.Go(func() error {
-		_, err := b.etcd.Do(ctx, op)
-		return err
-	})
-}
-
-func (b *batch) flush() { check(b.writing.Wait()) }
-
 func names(pod int) (namespace, workload, name string) {
 	workload = fmt.Sprintf("service-%05d", pod/podsPerWorkload)
 	return fmt.Sprintf("team-%03d", pod/podsPerWorkload%namespaces), workload, fmt.Sprintf("%s-%s-%05x", workload, templateHash, pod)
 }
+
+func nodeName(node int) string { return fmt.Sprintf("node-%04d", node) }
 
 func crashesFromTheStart(pod int) bool { return pod/podsPerWorkload%100 == 0 }
 
@@ -140,7 +73,7 @@ func (c *cluster) podOf(workload string, node int) *core.Pod {
 	pod := c.pod.DeepCopy()
 	pod.Labels["pod-template-hash"], pod.Labels["app"] = templateHash, workload
 	pod.OwnerReferences[0].Name = workload + "-" + templateHash
-	pod.Spec.NodeName = fmt.Sprintf("node-%04d", node%(c.pods/podsPerNode))
+	pod.Spec.NodeName = nodeName(node % (c.pods / podsPerNode))
 	pod.Spec.Containers[0].Image = "registry.example.com/shop/" + workload + ":1.4.2"
 	return pod
 }
@@ -159,13 +92,14 @@ func crash(pod *core.Pod) *core.Pod {
 }
 
 func (c *cluster) load() {
+	c.serveUsage()
 	b := c.batch()
 	for i := range namespaces {
 		b.put("namespaces", &core.Namespace{TypeMeta: meta.TypeMeta{Kind: "Namespace", APIVersion: "v1"}}, "", fmt.Sprintf("team-%03d", i))
 	}
 	c.node.Status.Capacity["cpu"], c.node.Status.Allocatable["cpu"] = resource.MustParse("8"), resource.MustParse("7910m")
 	for i := range c.pods / podsPerNode {
-		name := fmt.Sprintf("node-%04d", i)
+		name := nodeName(i)
 		c.node.Labels["kubernetes.io/hostname"] = name
 		b.put("minions", &c.node, "", name)
 	}

@@ -65,7 +65,8 @@ func encodeSeries(s *model.Sample, from time.Time, length time.Duration, end tim
 }
 
 func remoteWrite(request []byte) {
-	response := must(http.Post("http://"+prometheusAddress+"/api/v1/write", "application/x-protobuf", bytes.NewReader(snappy.Encode(nil, request))))
+	response, err := http.Post("http://"+prometheusAddress+"/api/v1/write", "application/x-protobuf", bytes.NewReader(snappy.Encode(nil, request)))
+	check(err)
 	defer response.Body.Close()
 	if reply := must(io.ReadAll(response.Body)); response.StatusCode != http.StatusNoContent {
 		log.Panicf("Prometheus refuses the history: %s", reply)

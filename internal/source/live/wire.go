@@ -75,6 +75,9 @@ func (p *podDecoder) decode(withoutContainers []byte) (*core.Pod, error) {
 			return nil, err
 		}
 		p.lastContainers = append(p.lastContainers, p.containers...)
+		for i := range p.lastSpec.Containers {
+			cacheText(p.lastSpec.Containers[i].Resources.Requests, p.lastSpec.Containers[i].Resources.Limits)
+		}
 	}
 	// Compaction keeps none of these slices, so they can be used again.
 	spec, status := p.pod.Spec, p.pod.Status
@@ -83,6 +86,16 @@ func (p *podDecoder) decode(withoutContainers []byte) (*core.Pod, error) {
 		Status: core.PodStatus{Conditions: status.Conditions[:0], ContainerStatuses: status.ContainerStatuses[:0]},
 	}
 	return &p.pod, p.pod.Unmarshal(withoutContainers)
+}
+
+// cacheText has each quantity remember its text, which the shape of every replica would otherwise work out again.
+func cacheText(lists ...core.ResourceList) {
+	for _, list := range lists {
+		for name, quantity := range list {
+			_ = quantity.String()
+			list[name] = quantity
+		}
+	}
 }
 
 func (d *decoder) readMessage(from io.Reader, size uint64) error {
