@@ -2,6 +2,8 @@ package collector_test
 
 import (
 	"bytes"
+	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -10,7 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/prometheus/client_golang/prometheus"
+	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
 
 	"github.com/podtriage/podtriage/cluster"
 	"github.com/podtriage/podtriage/collector"
@@ -54,14 +58,45 @@ func busySnapshot() *engine.Snapshot {
 	return &snapshot
 }
 
-func TestWholeScrape(t *testing.T) {
-	snapshot := busySnapshot()
-	ours := collector.Gatherer{Snapshot: func() *engine.Snapshot { return snapshot }, Copied: []string{"team"}}
+func scrapeOf(t *testing.T, snapshot *engine.Snapshot) []*dto.MetricFamily {
+	t.Helper()
+	var text bytes.Buffer
+	if err := collector.Write(&text, snapshot, []string{"team"}); err != nil {
+		t.Fatal(err)
+	}
 	// Gatherers makes the checks that serving skips: valid names and text, and no series twice.
-	families, err := prometheus.Gatherers{ours}.Gather()
+	families, err := prometheus.Gatherers{prometheus.GathererFunc(func() ([]*dto.MetricFamily, error) {
+		parser := expfmt.NewTextParser(model.LegacyValidation)
+		byName, err := parser.TextToMetricFamilies(&text)
+		return slices.Collect(maps.Values(byName)), err
+	})}.Gather()
 	if err != nil {
 		t.Fatal(err)
 	}
+	return families
+}
+
+func TestLongFamiliesAreWhole(t *testing.T) {
+	for _, nodes := range []int{255, 256, 257, 512, 1000} {
+		var snapshot engine.Snapshot
+		for i := range nodes {
+			snapshot.Nodes = append(snapshot.Nodes, engine.NodeTotals{Name: fmt.Sprintf("%04d", i), Pool: "all", Unlimited: i + 1})
+		}
+		families := scrapeOf(t, &snapshot)
+		series := families[slices.IndexFunc(families, func(f *dto.MetricFamily) bool { return strings.HasSuffix(f.GetName(), "without_memory_limit") })].GetMetric()
+		if len(series) != nodes {
+			t.Fatalf("%d nodes have %d series", nodes, len(series))
+		}
+		for i, s := range series {
+			if s.GetGauge().GetValue() != float64(i+1) {
+				t.Fatalf("series %d of %d is %v", i, nodes, s)
+			}
+		}
+	}
+}
+
+func TestWholeScrape(t *testing.T) {
+	families := scrapeOf(t, busySnapshot())
 	if documented := collector.Families(); len(families) != len(documented) {
 		t.Errorf("%d of %d documented metrics are exported", len(families), len(documented))
 	}

@@ -16,8 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	versioncollector "github.com/prometheus/client_golang/prometheus/collectors/version"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
 
 	"github.com/podtriage/podtriage/alerts"
 	"github.com/podtriage/podtriage/collector"
@@ -82,14 +81,15 @@ func (s *server) snapshot() *engine.Snapshot {
 func (s *server) metrics() http.Handler {
 	process := prometheus.NewRegistry()
 	process.MustRegister(versioncollector.NewCollector("podtriage"), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	ours := collector.Gatherer{Snapshot: s.snapshot, Copied: s.Copied}
-	// prometheus.Gatherers would hash and sort every series again.
-	both := prometheus.GathererFunc(func() ([]*dto.MetricFamily, error) {
-		families, _ := ours.Gather() // It only formats.
-		more, err := process.Gather()
-		return append(families, more...), err
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", string(expfmt.NewFormat(expfmt.TypeTextPlain)))
+		// A write fails only when the scraper has gone, and a part of /proc that cannot be read must not fail the scrape.
+		_ = collector.Write(w, s.snapshot(), s.Copied)
+		families, _ := process.Gather()
+		for _, family := range families {
+			_, _ = expfmt.MetricFamilyToText(w, family)
+		}
 	})
-	return promhttp.HandlerFor(both, promhttp.HandlerOpts{DisableCompression: true, ErrorHandling: promhttp.ContinueOnError, MaxRequestsInFlight: 20})
 }
 
 func (s *server) ready(w http.ResponseWriter, _ *http.Request) {
