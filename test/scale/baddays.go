@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log"
 	"slices"
@@ -55,17 +56,18 @@ func (c *cluster) canary(fault func(*core.Pod) *core.Pod) time.Duration {
 func halfCrash(c *cluster) {
 	p := startPodtriage()
 	defer p.stop()
+	const unlimited = 1e6
 	var took time.Duration
 	c.badDay("half of all pods crash", p, crash, func() {
 		b := c.batch()
 		took = timed(func() {
-			for i := range c.pods {
+			paced(c.pods, 2*cmp.Or(*stormRate, unlimited), func(i int) {
 				// Whole rounds of namespaces alternate, so that every namespace is hit.
 				if workload := i / podsPerWorkload; (workload+workload/namespaces)%2 == 0 {
 					namespace, workload, name := names(i)
 					b.putStatus(crash(c.podOf(workload, i)), namespace, name)
 				}
-			}
+			})
 			b.flush()
 		})
 		c.settle()
@@ -174,8 +176,8 @@ func forcedRelist(c *cluster) {
 	})
 }
 
-// ciRate is in pods a second, each of which is written twice.
-const ciRate = 500
+// ciWrites is a second's creations and deletions, half as many again as the API server accepts on two cores.
+const ciWrites = 400
 
 func ciNamespace(c *cluster) {
 	p := startPodtriage()
@@ -185,7 +187,7 @@ func ciNamespace(c *cluster) {
 	c.badDay("CI namespace", p, crash, func() {
 		b := c.batch()
 		// Each pod has a name of its own, with no generateName to fold by.
-		paced(c.scaled(50_000)+alive, ciRate, func(i int) {
+		paced(c.scaled(50_000)+alive, cmp.Or(*stormRate, ciWrites)/2, func(i int) {
 			if i >= alive {
 				b.add(etcd.OpDelete(key("pods", "ci", fmt.Sprint("step-", i-alive))))
 			}

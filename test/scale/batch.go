@@ -51,7 +51,7 @@ func identify(o meta.Object, namespace, name string) {
 }
 
 func (b *batch) putStatus(pod *core.Pod, namespace, name string) {
-	if *bypass {
+	if *stormRate > 0 {
 		b.put("pods", pod, namespace, name)
 		return
 	}

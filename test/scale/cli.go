@@ -9,21 +9,33 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"sigs.k8s.io/yaml"
 )
 
 // runCommand returns a command's time and peak memory. Exit code 1 is podtriage's for findings.
-func runCommand(wantCode int, program string, args ...string) (took time.Duration, peakMiB int64) {
-	command := exec.Command(program, args...)
-	command.Stderr = os.Stderr
-	took = timed(func() { _ = command.Run() })
-	if code := command.ProcessState.ExitCode(); code != wantCode {
-		log.Panicf("%s exits with %d", command, code)
+func runCommand(wantCode int, program string, args ...string) (took time.Duration, peakMiB int) {
+	p := &process{Cmd: exec.Command(program, args...)}
+	p.Stderr = os.Stderr
+	took = timed(func() {
+		check(p.Start())
+		exited := make(chan error)
+		go func() { exited <- p.Wait() }()
+		// The peak that wait4 reports would include ours from before the exec.
+		for {
+			select {
+			case <-exited:
+				return
+			case <-time.After(50 * time.Millisecond):
+				peakMiB = max(peakMiB, p.peakMiB())
+			}
+		}
+	})
+	if code := p.ProcessState.ExitCode(); code != wantCode {
+		log.Panicf("%s exits with %d", p, code)
 	}
-	return took, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss / 1024
+	return took, peakMiB
 }
 
 func timeCLI(c *cluster) {

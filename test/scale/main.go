@@ -11,11 +11,11 @@ import (
 )
 
 var (
-	podCount = flag.Int("pods", 150_000, "pods, 30 to a node and 15 to a Deployment; a multiple of 1,500 makes exactly 1% crash")
-	quick    = flag.Bool("quick", false, "shorten every period and use the packaged Prometheus, only to show that the benchmark works")
-	bypass   = flag.Bool("bypass", false, "write the crash storm straight to etcd, many times faster than the API server would accept it")
-	verbose  = flag.Bool("v", false, "show the exporters' logs")
-	only     = flag.String("only", "", "comma-separated steps to run, such as load,calm; default all")
+	podCount  = flag.Int("pods", 150_000, "pods, 30 to a node and 15 to a Deployment; a multiple of 1,500 makes exactly 1% crash")
+	quick     = flag.Bool("quick", false, "shorten every period and use the packaged Prometheus, only to show that the benchmark works")
+	stormRate = flag.Int("storm-rate", 0, "write the crash and CI storms straight to etcd, at this many pod writes a second")
+	verbose   = flag.Bool("v", false, "show the exporters' logs")
+	only      = flag.String("only", "", "comma-separated steps to run, such as load,calm; default all")
 )
 
 func must[T any](value T, err error) T {

@@ -58,8 +58,13 @@ func (p *process) cpu() (total time.Duration) {
 	return total
 }
 
+// peakMiB is zero once the process has exited.
 func (p *process) peakMiB() int {
-	_, after, _ := strings.Cut(string(must(os.ReadFile(p.proc("status")))), "VmHWM:")
+	status, _ := os.ReadFile(p.proc("status"))
+	_, after, running := strings.Cut(string(status), "VmHWM:")
+	if !running {
+		return 0
+	}
 	return must(strconv.Atoi(strings.Fields(after)[0])) / 1024
 }
 
