@@ -38,7 +38,7 @@ func (q *inquiry) fit(pod *cluster.Pod) *fit {
 	if len(q.state.Nodes()) == 0 {
 		return nil
 	}
-	// Replicas share a shape, so most pods need not even build their placement.
+	// Replicas share a shape, so those with no claims need not even build their placement.
 	if known := q.fits[pod.Shape]; known != nil && pod.Claims == nil {
 		return known
 	}
@@ -49,8 +49,10 @@ func (q *inquiry) fit(pod *cluster.Pod) *fit {
 	if q.fits == nil {
 		q.fits = map[*cluster.Shape]*fit{}
 	}
-	q.fits[pod.Shape] = q.round.fits[p.key]
-	return q.fits[pod.Shape]
+	if pod.Claims == nil {
+		q.fits[pod.Shape] = q.round.fits[p.key]
+	}
+	return q.round.fits[p.key]
 }
 
 func (c *Classifier) sum(p *placement) *fit {

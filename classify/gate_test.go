@@ -9,6 +9,7 @@ import (
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
 
+	"github.com/podtriage/podtriage/cause"
 	"github.com/podtriage/podtriage/classify"
 	"github.com/podtriage/podtriage/cluster"
 	"github.com/podtriage/podtriage/internal/fixture"
@@ -74,4 +75,27 @@ func TestFindingCountsNodesAsTheFullTableDoes(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A shape leaves out volumes, so pods from before and after a rollout that drops one have the same shape.
+func TestPodWithoutAVolumeDoesNotInheritItsSiblingsFit(t *testing.T) {
+	pinned := computed("resources: {requests: {cpu: 3}}", node("a", ""), object("PersistentVolumeClaim/data", "spec: {volumeName: local}, status: {phase: Bound}"),
+		object("PersistentVolume/local", "spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: host, operator: In, values: [gone]}]}]}}}")).Spec(mountsData)
+	free := pinned.Pod.DeepCopy()
+	free.Name, free.UID, free.Spec.Volumes = "free", "free", nil
+	var causes []cause.ID
+	for _, f := range findingsOf(pinned.With(free).Objects()...) {
+		causes = append(causes, f.Cause)
+	}
+	if !slices.Contains(causes, cause.VolumeNodeConflict) || !slices.Contains(causes, cause.InsufficientCPU) {
+		t.Errorf("want a cause for each pod, got %v", causes)
+	}
+}
+
+func TestARetiredNodeIsNoTypoInALargeCluster(t *testing.T) {
+	w := computed("").Spec("nodeSelector: {kubernetes.io/hostname: worker-999}")
+	for i := range 300 {
+		w.With(node(fmt.Sprint("worker-", i), fmt.Sprintf("metadata: {labels: {kubernetes.io/hostname: worker-%d}}", i)))
+	}
+	checkFacts(t, theFinding(t, findingsOf(w.Objects()...), cause.NodeSelectorMismatch), []string{"!instead"})
 }
