@@ -223,7 +223,7 @@ func tellNoVolume(s *story, claim *cluster.Claim) {
 		modes[i] = string(mode)
 	}
 	s.say("Claim %s needs an existing volume, and no free one matches: %s, %s, %s.", claim.Name, named("class", claim.Class), memory(claim.Size), list(modes, 3))
-	if released := s.q.round.storage().releasedFor(claim); released != "" {
+	if released := s.q.round.released().firstFor(claim); released != "" {
 		s.advise("Create such a volume, or reuse the Released volume %s, which still holds its last user's data, by removing its claimRef.", released)
 	}
 }

@@ -40,7 +40,9 @@ type round struct {
 	fits       map[string]*fit
 	admitted   map[string][]*cluster.Host
 	components map[string]*cluster.Owner
-	storage    func() *storageIndex
+	awaited    func() map[string]bool
+	released   func() releasedVolumes
+	helpers    func() map[string]*cluster.Pod
 }
 
 // New returns a classifier over the state.
@@ -54,8 +56,12 @@ func New(state *cluster.State) *Classifier {
 func (c *Classifier) NewRound() {
 	c.round = round{
 		fits: map[string]*fit{}, admitted: map[string][]*cluster.Host{}, components: map[string]*cluster.Owner{},
-		storage: sync.OnceValue(func() *storageIndex { return indexStorage(c.state) }),
+		awaited: lazily(awaitedVolumes, c.state), released: lazily(indexReleased, c.state), helpers: lazily(helperPods, c.state),
 	}
+}
+
+func lazily[T any](build func(*cluster.State) T, state *cluster.State) func() T {
+	return sync.OnceValue(func() T { return build(state) })
 }
 
 // Judge returns the verdict on a workload, claim, node, pool or quota.

@@ -59,7 +59,7 @@ func (g *gate) stops(host *cluster.Host) nodeFit {
 
 // admitted returns the nodes that pass a gate, by name.
 func (c *Classifier) admitted(g *gate) []*cluster.Host {
-	// Each list can be as long as the cluster, and only the common ones are worth keeping.
+	// Each list can be as long as the cluster, so only a few are kept at a time.
 	const maxKept = 100
 	hosts, known := c.round.admitted[g.key]
 	if known {
@@ -104,27 +104,30 @@ func (g *gate) candidates(state *cluster.State) []*cluster.Host {
 	}
 	for _, field := range term.MatchFields {
 		if pins(field) && field.Key == meta.ObjectNameField {
-			consider(intersect(state.Nodes(), []*cluster.Host{{Name: field.Values[0]}}))
+			if host := state.Host(field.Values[0]); host != nil && host.Node != nil {
+				return []*cluster.Host{host}
+			}
+			return nil
 		}
 	}
 	return fewest
 }
 
-// intersect returns the hosts that are also among the named. Both are in order of name.
-func intersect(hosts, named []*cluster.Host) (both []*cluster.Host) {
+// intersect returns the hosts that are in both lists, which are in order of name.
+func intersect(hosts, others []*cluster.Host) (both []*cluster.Host) {
 	find := func(in []*cluster.Host, host *cluster.Host) (int, bool) {
 		return slices.BinarySearchFunc(in, host.Name, func(h *cluster.Host, name string) int { return strings.Compare(h.Name, name) })
 	}
-	for len(hosts) > 0 && len(named) > 0 {
-		switch order := strings.Compare(hosts[0].Name, named[0].Name); {
+	for len(hosts) > 0 && len(others) > 0 {
+		switch order := strings.Compare(hosts[0].Name, others[0].Name); {
 		case order == 0:
-			both, hosts, named = append(both, hosts[0]), hosts[1:], named[1:]
+			both, hosts, others = append(both, hosts[0]), hosts[1:], others[1:]
 		case order < 0:
-			skip, _ := find(hosts, named[0])
+			skip, _ := find(hosts, others[0])
 			hosts = hosts[skip:]
 		default:
-			skip, _ := find(named, hosts[0])
-			named = named[skip:]
+			skip, _ := find(others, hosts[0])
+			others = others[skip:]
 		}
 	}
 	return both

@@ -12,7 +12,7 @@ func (q *inquiry) helpsPendingClaim(pod *cluster.Pod) bool {
 		return false
 	}
 	q.verdict.ReadsStorage = true
-	return q.round.storage().awaited[volumeNamedBy(pod)]
+	return q.round.awaited()[volumeNamedBy(pod)]
 }
 
 var provisioningFaults = rules[string]{
@@ -40,7 +40,7 @@ func tellProvisioner(s *story, claim *cluster.Claim, provisioner string, failure
 		s.advise("Fix what the provisioner's error names. This prints it:")
 		s.Fix.Command = s.kubectl("describe", "pvc/"+claim.Name)
 	}
-	if helper := s.q.round.storage().helpers()[claim.FutureVolume]; helper != nil {
+	if helper := s.q.round.helpers()[claim.FutureVolume]; helper != nil {
 		tellHelper(s, helper)
 	}
 	if failure != nil {

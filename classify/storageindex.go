@@ -4,56 +4,52 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	core "k8s.io/api/core/v1"
 
 	"github.com/podtriage/podtriage/cluster"
 )
 
-// storageIndex spares each of thousands of stuck claims a search of the whole cluster.
-type storageIndex struct {
-	// awaited holds the names that the volumes of Pending claims will have.
-	awaited map[string]bool
-	// released holds, by class and in order of name, each Released volume that is larger than those before it.
-	released map[string][]namedVolume
-	// helpers returns the provisioners' helper pods, by the name of their volume.
-	helpers func() map[string]*cluster.Pod
+// These indexes spare each of thousands of stuck claims a search of the whole cluster. A round builds each on first use.
+
+// awaitedVolumes holds the names that the volumes of Pending claims will have.
+func awaitedVolumes(state *cluster.State) map[string]bool {
+	awaited := map[string]bool{}
+	for _, claim := range state.Claims() {
+		if claim.Phase == core.ClaimPending {
+			awaited[claim.FutureVolume] = true
+		}
+	}
+	return awaited
 }
+
+// releasedVolumes holds, by class and in order of name, each Released volume that is larger than those before it.
+type releasedVolumes map[string][]namedVolume
 
 type namedVolume struct {
 	name string
 	*cluster.Volume
 }
 
-func indexStorage(state *cluster.State) *storageIndex {
-	index := &storageIndex{
-		awaited: map[string]bool{}, released: map[string][]namedVolume{},
-		helpers: sync.OnceValue(func() map[string]*cluster.Pod { return helperPods(state) }),
-	}
-	for _, claim := range state.Claims() {
-		if claim.Phase == core.ClaimPending {
-			index.awaited[claim.FutureVolume] = true
-		}
-	}
-	released := map[string]*cluster.Volume{}
+func indexReleased(state *cluster.State) releasedVolumes {
+	byName, byClass := map[string]*cluster.Volume{}, releasedVolumes{}
 	for ref, volume := range state.Volumes() {
 		if volume.Phase == core.VolumeReleased {
-			released[ref.Name] = volume
+			byName[ref.Name] = volume
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(released)) {
-		volume := released[name]
-		if smaller := index.released[volume.Class]; smaller == nil || smaller[len(smaller)-1].Size < volume.Size {
-			index.released[volume.Class] = append(smaller, namedVolume{name, volume})
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		volume := byName[name]
+		if smaller := byClass[volume.Class]; smaller == nil || smaller[len(smaller)-1].Size < volume.Size {
+			byClass[volume.Class] = append(smaller, namedVolume{name, volume})
 		}
 	}
-	return index
+	return byClass
 }
 
-// releasedFor names the first Released volume that the claim could take over, if any.
-func (index *storageIndex) releasedFor(claim *cluster.Claim) string {
-	for _, volume := range index.released[claim.Class] {
+// firstFor names the first volume that the claim could take over, if any.
+func (byClass releasedVolumes) firstFor(claim *cluster.Claim) string {
+	for _, volume := range byClass[claim.Class] {
 		if volume.Size >= claim.Size {
 			return volume.name
 		}
@@ -64,6 +60,7 @@ func (index *storageIndex) releasedFor(claim *cluster.Claim) string {
 // helperPrefixes begin the names of the pods that local-path provisioners run to make a volume's directory.
 var helperPrefixes = []string{"helper-pod-create-", "init-", "quota-"}
 
+// helperPods holds the provisioners' helper pods, by the name of their volume.
 func helperPods(state *cluster.State) map[string]*cluster.Pod {
 	helpers := map[string]*cluster.Pod{}
 	rank := func(pod *cluster.Pod) int {
