@@ -176,7 +176,7 @@ func forcedRelist(c *cluster) {
 	})
 }
 
-// ciWrites is a second's creations and deletions, half as many again as the API server accepts on two cores.
+// ciWrites is a second's creations and deletions, more than the API server accepts on two cores.
 const ciWrites = 400
 
 func ciNamespace(c *cluster) {

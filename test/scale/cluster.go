@@ -166,9 +166,14 @@ func await(what string, holds func() bool) time.Duration {
 
 // paced calls a function for each index, at no more than the given rate a second.
 func paced(count, rate int, do func(i int)) {
+	spread(count, time.Duration(count)*time.Second/time.Duration(rate), do)
+}
+
+// spread calls a function for each index, evenly over at least the given time.
+func spread(count int, over time.Duration, do func(i int)) {
 	began := time.Now()
 	for i := range count {
-		time.Sleep(time.Until(began.Add(time.Duration(i) * time.Second / time.Duration(rate))))
+		time.Sleep(time.Until(began.Add(over * time.Duration(i) / time.Duration(count))))
 		do(i)
 	}
 }
