@@ -43,7 +43,9 @@ func NodeConditions(ready core.ConditionStatus) []core.NodeCondition {
 func (c *Cluster) Declare(node *core.Node) *DeclaredNode {
 	ctx, leases := c.t.Context(), c.CoordinationV1().Leases(core.NamespaceNodeLease)
 	Must(c.CoreV1().Nodes().Create(ctx, node, meta.CreateOptions{}))(c.t)
-	Must(leases.Create(ctx, &coordination.Lease{ObjectMeta: meta.ObjectMeta{Name: node.Name}}, meta.CreateOptions{}))(c.t)
+	// The node controller compares each renewal with the last that it saw. Once it has seen a lease with no time, none counts as later.
+	lease := &coordination.Lease{ObjectMeta: meta.ObjectMeta{Name: node.Name}, Spec: coordination.LeaseSpec{RenewTime: new(meta.NowMicro())}}
+	Must(leases.Create(ctx, lease, meta.CreateOptions{}))(c.t)
 	declared := &DeclaredNode{Name: node.Name}
 	declared.Alive.Store(true)
 	Every(c.t, 3*time.Second, func() {
