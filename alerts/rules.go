@@ -74,16 +74,19 @@ or on (INCIDENT) topk by (INCIDENT) (1,
 or on (INCIDENT) topk by (INCIDENT) (1, max without (REPLICA) (podtriage_finding_alert_level))`
 
 // podsRule adds the pod count and the text. Each has a fallback, so that neither can stop an alert.
+// An exporter rewrites its text as it fires or rises, so the text comes from the one that has got furthest.
 const podsRule = `podtriage:finding_alert:level ^ 0
 * on (INCIDENT) group_left () (
   max by (INCIDENT) (podtriage_finding_pods)
   or on (INCIDENT) 0 * max by (INCIDENT) (podtriage:finding_alert:level)
 )
 * on (INCIDENT) group_left (description, remediation) (
-  topk by (INCIDENT) (1, podtriage_finding_info)
-  or on (INCIDENT) topk by (INCIDENT) (1, podtriage:finding_alert:pods) ^ 0
-  or on (INCIDENT) max by (INCIDENT) (podtriage:finding_alert:level) ^ 0
-)`
+  topk by (INCIDENT) (1,
+    podtriage_finding_info * on (INCIDENT, instance) group_left () max by (INCIDENT, instance) (podtriage_finding_alert_level)
+  )
+  or on (INCIDENT) topk by (INCIDENT) (1, podtriage:finding_alert:pods)
+  or on (INCIDENT) max by (INCIDENT) (podtriage:finding_alert:level)
+) ^ 0`
 
 // Groups returns all the rules.
 func Groups(o Options) []Group {

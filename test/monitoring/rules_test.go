@@ -98,6 +98,10 @@ func level(instance, severity string) string {
 	return fmt.Sprintf(`podtriage_finding_alert_level{%s, cause="oom_killed", instance=%q, scraper_specific=%[2]q, severity=%q}`, web, instance, severity)
 }
 
+func info(instance, text string) string {
+	return fmt.Sprintf(`podtriage_finding_info{%s, cause="oom_killed", instance=%q, description=%q, remediation="x"}`, web, instance, text)
+}
+
 func settled(instance string) string {
 	return fmt.Sprintf(`podtriage_settled{job="podtriage", instance=%q}`, instance)
 }
@@ -108,14 +112,11 @@ func (r *ruleTest) unbroken(at string, minutes int) *ruleTest {
 }
 
 func TestOneIncidentIsOneAlert(t *testing.T) {
-	info := func(text string) string {
-		return fmt.Sprintf(`podtriage_finding_info{%s, cause="oom_killed", description=%q, remediation="x"}`, web, text)
-	}
 	const critical, warning = `{severity="critical"}`, `{severity="warning"}`
 	for name, test := range map[string]*ruleTest{
 		"two replicas, one of which goes": given(level("a", "critical"), "3x4 stale", level("b", "critical"), "3x9", settled("b"), "1x9", open, "1x9").
 			expect("2m", firing, critical).unbroken("9m", 10),
-		"its text changes": given(level("a", "critical"), "3x9", info("old"), "1x4 stale", info("new"), "_x5 1x4").unbroken("9m", 10),
+		"its text changes": given(level("a", "critical"), "3x9", info("a", "old"), "1x4 stale", info("a", "new"), "_x5 1x4").unbroken("9m", 10),
 		"it closes when a settled exporter drops it": given(level("a", "critical"), "3x4 stale", settled("a"), "1x9").
 			expect("4m", firing, critical).expect("5m", firing),
 		"the exporter is down for long, and comes back thinking less of it": given(level("a", "critical"), "3x2 stale", settled("a"), "1x2 stale",
@@ -131,6 +132,19 @@ func TestOneIncidentIsOneAlert(t *testing.T) {
 	} {
 		t.Run(name, test.run)
 	}
+}
+
+// A replica rewrites its text as it fires or rises. The other may not have been scraped since, and the notification goes out only once.
+func TestTextComesFromTheReplicaThatIsAhead(t *testing.T) {
+	const text, fresh = `count by (description) (podtriage:finding_alert:pods)`, `{description="new"}`
+	for ahead, behind := range map[string]string{"a": "b", "b": "a"} {
+		texts := []string{info(ahead, "old"), "1x1 stale", info(ahead, "new"), "_x2 1x2", info(behind, "old"), "1x4"}
+		t.Run(ahead+" fires first", given(append(texts, level(ahead, "critical"), "_x2 3x2")...).expect("2m", text, fresh).run)
+		t.Run(ahead+" rises first", given(append(texts, level(behind, "warning"), "2x4", level(ahead, "warning"), "2x1 stale", level(ahead, "critical"), "_x2 3x2")...).
+			expect("2m", text, fresh).run)
+	}
+	t.Run("a restarted replica that is still waiting", given(level("a", "critical"), "3x1 stale", info("a", "new"), "1x1 stale",
+		info("b", "vague"), "_x2 1x2", open, "1x4").expect("3m", text, fresh).run)
 }
 
 // Each general alert must fire, and the Triage dashboard must then show its fix.

@@ -28,10 +28,12 @@ groups:
         or on (cluster, job, namespace, workload_kind, workload, cause) 0 * max by (cluster, job, namespace, workload_kind, workload, cause) (podtriage:finding_alert:level)
       )
       * on (cluster, job, namespace, workload_kind, workload, cause) group_left (description, remediation) (
-        topk by (cluster, job, namespace, workload_kind, workload, cause) (1, podtriage_finding_info)
-        or on (cluster, job, namespace, workload_kind, workload, cause) topk by (cluster, job, namespace, workload_kind, workload, cause) (1, podtriage:finding_alert:pods) ^ 0
-        or on (cluster, job, namespace, workload_kind, workload, cause) max by (cluster, job, namespace, workload_kind, workload, cause) (podtriage:finding_alert:level) ^ 0
-      )
+        topk by (cluster, job, namespace, workload_kind, workload, cause) (1,
+          podtriage_finding_info * on (cluster, job, namespace, workload_kind, workload, cause, instance) group_left () max by (cluster, job, namespace, workload_kind, workload, cause, instance) (podtriage_finding_alert_level)
+        )
+        or on (cluster, job, namespace, workload_kind, workload, cause) topk by (cluster, job, namespace, workload_kind, workload, cause) (1, podtriage:finding_alert:pods)
+        or on (cluster, job, namespace, workload_kind, workload, cause) max by (cluster, job, namespace, workload_kind, workload, cause) (podtriage:finding_alert:level)
+      ) ^ 0
     record: podtriage:finding_alert:pods
   - alert: PodtriageQuotaExceeded
     annotations:
