@@ -86,8 +86,15 @@ func noteMemory(s *story, host *cluster.Host) {
 		usage = share(host.Usage.Memory)
 	}
 	s.note("Of %s allocatable memory, requests are %s, limits %s, and usage is %s.", memory(allocatable), share(host.Requests.Memory), share(host.Limits.Memory), usage)
+	s.sayIfUndercounted(host)
 	if host.Node.Capacity.Memory > 0 {
 		s.note("%s is kept back for the system and for eviction.", memory(reserved(host.Node)))
+	}
+}
+
+func (s *story) sayIfUndercounted(host *cluster.Host) {
+	if !s.q.state.SeesPodsOn(host) {
+		s.say("Requests and limits count only the pods that are in view.")
 	}
 }
 
@@ -173,6 +180,7 @@ func (q *inquiry) saturation(hosts []*cluster.Host) *diagnosis {
 	}
 	d := &diagnosis{cause: cause.NodeRequestsSaturated, tell: func(s *story) {
 		s.say("Every node in pool %s is at least %d%% requested. The roomiest, %s, has %s %s left.", q.subject.Name, saturated, roomiest.Name, amount(name, max(free(roomiest, name), 0)), name)
+		s.sayIfUndercounted(roomiest)
 		s.note("The pool has %s that can take pods.", plural(len(hosts), "node"))
 	}}
 	// Karpenter packs its nodes on purpose, and a pool of one is just one full node.

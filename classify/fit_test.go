@@ -2,12 +2,15 @@ package classify_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
 
 	"github.com/podtriage/podtriage/cause"
+	"github.com/podtriage/podtriage/classify"
+	"github.com/podtriage/podtriage/cluster"
 	"github.com/podtriage/podtriage/internal/fixture"
 )
 
@@ -58,6 +61,53 @@ func fitScenes() []scene {
 			Unscheduled("0/3 nodes are available: 1 node(s) were unschedulable, 2 node(s) didn't match Pod's node affinity/selector."), cause.NodeSelectorMismatch),
 		expect("one node of many is in view", rejected("8 Insufficient memory, 1 node(s) had untolerated taint(s)").With(node("cp", controlPlane)), cause.InsufficientMemory),
 		expect("other namespaces' pods are out of view", web().Container(oneCPU).Unscheduled("0/1 nodes are available: 1 Insufficient cpu.").With(node("a", "")), cause.InsufficientCPU, "!short"),
+		expect("so a full node is not the roomiest", web().Container(oneCPU).Unscheduled("0/2 nodes are available: 2 Insufficient cpu.").
+			With(node("a", ""), node("b", ""), occupant("b", "resources: {requests: {cpu: 1900m}}")), cause.InsufficientCPU, "!roomiest", "!Run:"),
+	}
+}
+
+func TestRoomIsExactOnlyWhereAllPodsAreInView(t *testing.T) {
+	for name, test := range map[string]struct {
+		request string
+		pods    cluster.Sight
+		listed  []string
+		facts   []string
+		rows    []string
+	}{
+		"all pods": {"3", cluster.Synced, nil, []string{"b, has 1500m unrequested", `"cpu":"1500m"`},
+			[]string{"b 1500m free of 2, 1500m short: too little cpu", "a 100m free of 2, 2900m short: too little cpu"}},
+		"one namespace": {"3", cluster.Unread, nil, []string{"b, the nearest miss, has at most 1500m", "will not help", "!roomiest", "!Run:"},
+			[]string{"b at most 1500m free of 2, at least 1500m short: too little cpu", "a at most 100m free of 2, at least 2900m short: too little cpu"}},
+		"the roomiest node's pods": {"3", cluster.Unread, []string{"b"}, []string{"b, has 1500m unrequested", `"cpu":"1500m"`},
+			[]string{"b 1500m free of 2, 1500m short: too little cpu", "a at most 100m free of 2, at least 2900m short: too little cpu"}},
+		"a dump that the scheduler contradicts": {"1", cluster.Synced, nil, []string{"!roomiest", "!Run:"},
+			[]string{"b at most 1500m free of 2: room unknown", "a at most 100m free of 2, at least 900m short: too little cpu"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			state := fixture.Fill(cluster.NewState(), web().Container("resources: {requests: {cpu: "+test.request+"}}").Unscheduled("0/2 nodes are available: 2 Insufficient cpu.").
+				With(node("a", ""), node("b", ""), occupant("a", "resources: {requests: {cpu: 1900m}}"), occupant("b", "resources: {requests: {cpu: 500m}}")).Objects()...)
+			state.SetSight(cluster.Scope{Kind: cluster.KindPod}, test.pods)
+			for _, listed := range test.listed {
+				state.ListedPodsOn(listed)
+			}
+			f := theFinding(t, judge(state, classify.Clock{Now: cluster.At(fixture.Now)}), cause.InsufficientCPU)
+			checkFacts(t, f, test.facts)
+			var rows []string
+			for _, row := range classify.New(state).FitTable(f).Rows {
+				rows = append(rows, fmt.Sprintf("%s %s: %s", row.Node, row.Room[0], row.Obstacle))
+			}
+			if !slices.Equal(rows, test.rows) {
+				t.Errorf("want %q, got %q", test.rows, rows)
+			}
+		})
+	}
+}
+
+func TestNodeRiskSaysWhenItsSumsArePartial(t *testing.T) {
+	for sight, fact := range map[cluster.Sight]string{cluster.Synced: "!in view", cluster.Unread: "only the pods that are in view"} {
+		state := fixture.Fill(cluster.NewState(), node("a", ""), occupant("a", "resources: {requests: {memory: 1Mi}, limits: {memory: 1Ti}}"))
+		state.SetSight(cluster.Scope{Kind: cluster.KindPod}, sight)
+		checkFacts(t, theFinding(t, judge(state, classify.Clock{Now: cluster.At(fixture.Now)}), cause.NodeMemoryOvercommitted), []string{fact})
 	}
 }
 

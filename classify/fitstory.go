@@ -18,7 +18,8 @@ func tellUnschedulable(s *story, root reason, f *fit) {
 	if f != nil {
 		nearest = f.nearest
 		for _, group := range f.groups[:min(len(f.groups), 8)] {
-			s.note("%s: %s, such as %s.", plural(group.nodes, "node"), group.example.obstacle(s.pod), group.example.Host.Name)
+			host := group.example.Host
+			s.note("%s: %s, such as %s.", plural(group.nodes, "node"), group.example.obstacle(s.pod, s.q.undercounted(host, s.Cause, nearest)), host.Name)
 		}
 	}
 	spec := s.q.spec(s.pod.Shape)
@@ -105,7 +106,7 @@ func tellShortage(s *story, name core.ResourceName, f *fit) {
 	default:
 		s.say("The pod requests %s %s.", amount(name, need), what)
 	}
-	if f == nil || f.lacking[name] == 0 {
+	if f == nil || f.lacking[name] == 0 || f.nearest.stage == passed {
 		if need != 0 {
 			s.say("No eligible node has that much unrequested.")
 		}
@@ -124,11 +125,21 @@ func tellShortage(s *story, name core.ResourceName, f *fit) {
 	if name == core.ResourceMemory || name == core.ResourceEphemeralStorage {
 		room -= room % mebibyte
 	}
-	s.say("The roomiest eligible node, %s, has %s unrequested: %s short. Requests count, not usage or limits.", host.Name, amount(name, room), amount(name, need-room))
+	exact := s.q.state.SeesPodsOn(host)
+	if exact {
+		s.say("The roomiest eligible node, %s, has %s unrequested: %s short.", host.Name, amount(name, room), amount(name, need-room))
+	} else {
+		s.say("Not all pods are in view, but %s, the nearest miss, has at most %s unrequested.", host.Name, amount(name, room))
+	}
+	s.say("Requests count, not usage or limits.")
 	alternative := "add a node"
 	if need > f.largest[name] {
 		s.say("The largest has %s in all, so more nodes of this size will not help.", amount(name, f.largest[name]))
 		alternative = "add a larger node"
+	}
+	if !exact {
+		s.advise("Lower the request, free room on an eligible node, or %s.", alternative)
+		return
 	}
 	var lowered int64
 	if largest != nil {

@@ -30,15 +30,21 @@ type FitRow struct {
 type Room struct {
 	Name                         core.ResourceName
 	Allocatable, Requested, Need int64
+	// Undercounted means that pods are out of view, so Requested is only a lower bound.
+	Undercounted bool
 }
 
 // Short is how much is lacking, or zero.
 func (r Room) Short() int64 { return max(r.Requested+r.Need-r.Allocatable, 0) }
 
 func (r Room) String() string {
-	text := amount(r.Name, max(r.Allocatable-r.Requested, 0)) + " free of " + amount(r.Name, r.Allocatable)
+	var atMost, atLeast string
+	if r.Undercounted {
+		atMost, atLeast = "at most ", "at least "
+	}
+	text := atMost + amount(r.Name, max(r.Allocatable-r.Requested, 0)) + " free of " + amount(r.Name, r.Allocatable)
 	if short := r.Short(); short > 0 {
-		text += ", " + amount(r.Name, short) + " short"
+		text += ", " + atLeast + amount(r.Name, short) + " short"
 	}
 	return text
 }
@@ -66,10 +72,11 @@ func (c *Classifier) FitTable(f *cause.Finding) FitTable {
 	}
 	slices.SortFunc(fits, p.closer)
 	for _, fit := range fits {
-		row := FitRow{Node: fit.Host.Name, Obstacle: cluster.Printable(fit.obstacle(pod), maxText), Eligible: fit.stage >= stoppedByPort}
+		undercounted := c.undercounted(fit.Host, f.Cause, fits[0])
+		row := FitRow{Node: fit.Host.Name, Obstacle: cluster.Printable(fit.obstacle(pod, undercounted), maxText), Eligible: fit.stage >= stoppedByPort}
 		for _, need := range shown {
 			allocatable := fit.Host.Node.Allocatable.Get(need.Name)
-			row.Room = append(row.Room, Room{need.Name, allocatable, allocatable - free(fit.Host, need.Name), need.Value})
+			row.Room = append(row.Room, Room{need.Name, allocatable, allocatable - free(fit.Host, need.Name), need.Value, undercounted})
 		}
 		table.Rows = append(table.Rows, row)
 	}

@@ -3,12 +3,14 @@ package classify
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	core "k8s.io/api/core/v1"
 	corehelper "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/klog/v2"
 
+	"github.com/podtriage/podtriage/cause"
 	"github.com/podtriage/podtriage/cluster"
 )
 
@@ -41,7 +43,7 @@ type nodeFit struct {
 }
 
 // obstacle words what stops the pod, with no amounts, so that nodes can be grouped by it.
-func (n nodeFit) obstacle(pod *cluster.Pod) string {
+func (n nodeFit) obstacle(pod *cluster.Pod, undercounted bool) string {
 	switch n.stage {
 	case stoppedBySelector:
 		return "not selected"
@@ -62,7 +64,24 @@ func (n nodeFit) obstacle(pod *cluster.Pod) string {
 		}
 		return "too little " + strings.Join(names, " and ")
 	}
+	if undercounted {
+		return "room unknown"
+	}
 	return "has room"
+}
+
+// AboutRoom holds for the causes that depend on the other pods of a node.
+func AboutRoom(id cause.ID) bool {
+	return slices.Contains([]cause.ID{
+		cause.InsufficientCPU, cause.InsufficientMemory, cause.InsufficientEphemeralStorage, cause.InsufficientExtendedResource,
+		cause.NodePodLimit, cause.HostPortConflict,
+	}, id)
+}
+
+// undercounted reports whether a host may be fuller than it looks. A dump does not say which pods it leaves out,
+// but it gives itself away when a node seems to have the room that the scheduler found nowhere.
+func (c *Classifier) undercounted(host *cluster.Host, id cause.ID, nearest nodeFit) bool {
+	return !c.state.SeesPodsOn(host) || nearest.stage == passed && AboutRoom(id)
 }
 
 // free returns how much of a resource no pod on the node has requested.

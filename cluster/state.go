@@ -4,8 +4,10 @@ import "reflect"
 
 // State is the compact cluster. It is not safe for concurrent use.
 type State struct {
-	objects  map[Scope]map[string]stored
-	sights   map[Scope]Sight
+	objects map[Scope]map[string]stored
+	sights  map[Scope]Sight
+	// listed names the nodes whose pods have been listed node by node.
+	listed   map[string]bool
 	owners   map[Ref]*Owner
 	hosts    map[string]*Host
 	evidence evidence
@@ -57,7 +59,7 @@ type ObservedExit struct {
 // NewState returns an empty state that has seen nothing.
 func NewState() *State {
 	return &State{
-		objects: map[Scope]map[string]stored{}, sights: map[Scope]Sight{}, owners: map[Ref]*Owner{},
+		objects: map[Scope]map[string]stored{}, sights: map[Scope]Sight{}, listed: map[string]bool{}, owners: map[Ref]*Owner{},
 		hosts: map[string]*Host{}, users: map[Ref]int{}, evidence: newEvidence(),
 	}
 }
@@ -150,6 +152,12 @@ func (s *State) Sight(kind, namespace string) Sight {
 
 // Sees reports whether a missing object of this kind really does not exist.
 func (s *State) Sees(kind, namespace string) bool { return s.Sight(kind, namespace) == Synced }
+
+// ListedPodsOn records that all the pods of one node are in view.
+func (s *State) ListedPodsOn(node string) { s.listed[node] = true }
+
+// SeesPodsOn reports whether a host's sums are whole. Otherwise they are only lower bounds.
+func (s *State) SeesPodsOn(host *Host) bool { return s.listed[host.Name] || s.Sees(KindPod, "") }
 
 // Revision is a number that grows whenever the topic changes.
 func (s *State) Revision(topic Topic) uint64 { return s.revisions[topic] }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"regexp"
 	"testing"
 	"time"
 
@@ -21,6 +22,9 @@ func TestCapacityIncidents(t *testing.T) {
 		node := l.Declare(harness.NodeObject(fmt.Sprint("worker-", i+1), "workers", "2", "4Gi"))
 		l.Apply(namespace, deployment("busy-"+node.Name, 1, sleeps+", resources: {requests: {cpu: "+taken+"}}", pin(node.Name)))
 	}
+	cordoned := harness.NodeObject("cordoned-1", "workers", "2", "4Gi")
+	cordoned.Spec.Unschedulable = true
+	l.Apply(namespace, deployment("left-behind", 1, sleeps+", resources: {requests: {cpu: 1500m}}", pin(l.Declare(cordoned).Name)))
 	node := l.Declare(harness.NodeObject("small-1", "small", "2", "2000Mi"))
 	l.Apply(namespace,
 		deployment("dns", 1, sleeps+", resources: {requests: {memory: 70Mi}, limits: {memory: 1000Mi}}", pin(node.Name)),
@@ -36,6 +40,9 @@ func TestCapacityIncidents(t *testing.T) {
 	mustContain(t, "remediation", full.Annotations["remediation"], `"requests":{"cpu":"60m"}`)
 	table, _ := harness.Run(l.Command(harness.Binary(t), "explain", "deploy/web", "-n", namespace)) // It exits 1.
 	mustContain(t, "explain", table, "worker-3, has 160m", "160m free of 2, 40m short", "50m free of 2, 150m short", "not selected")
+	if !regexp.MustCompile(`cordoned-1 +500m free of 2 +cordoned`).MatchString(table) {
+		t.Errorf("explain must count the pods of a node that is not eligible, too:\n%s", table)
+	}
 
 	over := l.Await(t, 3*time.Minute, "alertname", "PodtriageNodeMemoryOvercommitted", "workload", node.Name, "namespace", "", "severity", "info")
 	mustContain(t, "description", over.Annotations["description"], "106%", "no limit at all: shop/Deployment/proxy", "Nothing is reserved")

@@ -69,7 +69,7 @@ func named(kind, namespace, name string) query {
 
 func podsOn(node string) query {
 	q := queryFor(cluster.KindPod, "")
-	q.fields, q.cached = fields.OneTermEqualSelector("spec.nodeName", node).String(), true
+	q.fields, q.cached, q.node = fields.OneTermEqualSelector("spec.nodeName", node).String(), true, node
 	return q
 }
 
@@ -158,18 +158,26 @@ func (r *Reading) dependencies(question engine.Question, answer engine.Answer) (
 					queries = append(queries, queryFor(cluster.KindPod, victim.Namespace), queryFor(cluster.KindNode, ""))
 				}
 			}
-		case cause.InsufficientCPU, cause.InsufficientMemory, cause.InsufficientEphemeralStorage, cause.InsufficientExtendedResource,
-			cause.NodePodLimit, cause.HostPortConflict:
-			var eligible []string
-			for _, row := range r.Engine.FitTable(f).Rows {
-				if row.Eligible {
-					eligible = append(eligible, row.Node)
-				}
-			}
-			queries = append(queries, eachOrAll(eligible, podsOn, everyPod)...)
+		default:
+			queries = append(queries, eachOrAll(r.nodesToCount(f), podsOn, everyPod)...)
 		}
 	}
 	return queries
+}
+
+// nodesToCount names the nodes whose pods a finding's table needs: all of a few, and of many only those that decide the finding.
+func (r *Reading) nodesToCount(f *cause.Finding) (names []string) {
+	var few bool
+	r.Engine.Access(func(state *cluster.State) { few = len(state.Nodes()) <= fewNodes })
+	if !few && !classify.AboutRoom(f.Cause) {
+		return nil
+	}
+	for _, row := range r.Engine.FitTable(f).Rows {
+		if few || row.Eligible {
+			names = append(names, row.Node)
+		}
+	}
+	return names
 }
 
 func eachOrAll(names []string, each func(string) query, all query) (queries []query) {
@@ -206,9 +214,13 @@ func (r *Reading) run(ctx context.Context, q query) error {
 	switch {
 	case err == nil:
 		// A narrowed list is complete as far as this question goes, unless it names one object or node.
-		if q.fields == "" || q.kind.Name == cluster.KindEvent {
-			r.Engine.Access(func(state *cluster.State) { state.SetSight(q.scope(), cluster.Synced) })
-		}
+		r.Engine.Access(func(state *cluster.State) {
+			if q.node != "" {
+				state.ListedPodsOn(q.node)
+			} else if q.fields == "" || q.kind.Name == cluster.KindEvent {
+				state.SetSight(q.scope(), cluster.Synced)
+			}
+		})
 	case q.kind.Name == cluster.KindNodeMetrics:
 	case apierrors.IsForbidden(err):
 		r.mu.Lock()

@@ -82,6 +82,8 @@ type query struct {
 	labels, fields string
 	// cached accepts the API server's cache, which unlike etcd has an index of pods by node.
 	cached bool
+	// node is set when the query is for all the pods of that node.
+	node string
 	// bulk expects a long reply.
 	bulk bool
 }
