@@ -44,6 +44,8 @@ func tellProvisioner(s *story, claim *cluster.Claim, provisioner string, failure
 		tellHelper(s, helper)
 	}
 	if failure != nil {
+		// A CSI driver, whose name can have no slash, runs no helper pods.
+		s.q.verdict.ReadsOthers = s.q.verdict.ReadsOthers || strings.Contains(provisioner, "/")
 		return
 	}
 	for _, words := range provisionerWords(provisioner) {

@@ -1,9 +1,13 @@
 package classify_test
 
 import (
+	"testing"
+
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podtriage/podtriage/cause"
+	"github.com/podtriage/podtriage/classify"
+	"github.com/podtriage/podtriage/cluster"
 	"github.com/podtriage/podtriage/internal/fixture"
 )
 
@@ -54,5 +58,18 @@ func storageScenes() []scene {
 		expect("not on the node", attach("CSINode node-1 does not contain driver disk.example.com"), cause.CSIDriverMissing, "disk.example.com"),
 		expect("nodeName bypasses late binding", web().Spec(mountsData).Waiting("ContainerCreating", "").With(pending, lateClass), cause.StorageUnknown, "nodeName"),
 		expect("a blip in a young pod", web().Age(25*second).Creating("FailedMount", `MountVolume.SetUp failed for volume "token" : failed to sync configmap cache: timed out waiting for the condition`), healthy),
+	}
+}
+
+// Live explain fetches other namespaces' pods, and the exporter follows them, only for a verdict that asks.
+func TestFailedProvisioningAsksForItsHelperPod(t *testing.T) {
+	for provisioner, want := range map[string]bool{"rancher.io/local-path": true, "ebs.csi.aws.com": false} {
+		claim := object("PersistentVolumeClaim/data", "spec: {storageClassName: fast}")
+		state := fixture.Fill(cluster.NewState(), claim, object("StorageClass/fast", "provisioner: "+provisioner),
+			fixture.Event("PersistentVolumeClaim", claim, "ProvisioningFailed", "create process timeout after 120 seconds", minute))
+		verdict := classify.New(state).Judge(cluster.Ref{Namespace: "shop", Kind: cluster.KindClaim, Name: "data"}, classify.Clock{Now: cluster.At(fixture.Now)})
+		if theFinding(t, verdict.Findings, cause.ProvisioningFailed); verdict.ReadsOthers != want {
+			t.Errorf("%s: want ReadsOthers to be %v", provisioner, want)
+		}
 	}
 }
