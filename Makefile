@@ -47,7 +47,7 @@ manifests:
 	  grep -v -e '^# Source:' -e 'managed-by: Helm' -e '^$$'; } > deploy/kubernetes/podtriage.yaml
 
 check-generated: generate manifests
-	@test -z "$$(git status --porcelain -- $(GENERATED) | tee /dev/stderr)" || { echo 'Commit the output of: make generate manifests' >&2; exit 1; }
+	@test -z "$$(git status --porcelain -- $(GENERATED) | tee -a /dev/stderr)" || { echo 'Commit the output of: make generate manifests' >&2; exit 1; }
 
 check-packaging:
 	helm lint --strict --kube-version $(KUBERNETES) deploy/chart
