@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 
 	etcd "go.etcd.io/etcd/client/v3"
@@ -34,7 +35,11 @@ func (c *cluster) batch() *batch {
 
 var codec = protobuf.NewSerializer(scheme.Scheme, scheme.Scheme)
 
+// storedAs holds the resources that etcd knows by another name.
+var storedAs = map[string]string{"nodes": "minions", "services": "services/specs"}
+
 func key(resource, namespace, name string) string {
+	resource = cmp.Or(storedAs[resource], resource)
 	if namespace != "" {
 		resource += "/" + namespace
 	}

@@ -39,10 +39,12 @@ func measureCalm(c *cluster) {
 	p := startPodtriage()
 	defer p.stop()
 	c.measure("podtriage", p)
-	if found := fetchMetrics().count("podtriage_finding_pods{", `"oom_killed"`); found != c.crashingWorkloads() {
-		log.Panicf("podtriage shows %d crashing workloads of %d", found, c.crashingWorkloads())
+	shown := fetchMetrics()
+	found := shown.count("podtriage_finding_pods{", `"oom_killed"`) + shown.count("podtriage_finding_pods{", loggedCause)
+	if all := shown.count("podtriage_finding_pods{"); found != c.crashingWorkloads() || all != found {
+		log.Panicf("podtriage explains %d crashing workloads of %d, and has %d findings", found, c.crashingWorkloads(), all)
 	}
-	if found := fetchMetrics().count("podtriage_node_usage_cpu_cores{"); found != c.pods/podsPerNode {
+	if found := shown.count("podtriage_node_usage_cpu_cores{"); found != c.pods/podsPerNode {
 		log.Panicf("podtriage shows the usage of %d nodes of %d", found, c.pods/podsPerNode)
 	}
 }
@@ -51,9 +53,13 @@ func measureCalm(c *cluster) {
 func measurePeer(c *cluster) {
 	const needed = "kube_pod_(info|owner|status_phase|status_ready|status_unschedulable|status_reason)," +
 		"kube_pod_(init_)?container_(status_(restarts_total|waiting_reason|last_terminated_reason|last_terminated_exitcode)|resource_(requests|limits))," +
-		"kube_node_(status_(allocatable|condition)|spec_taint),kube_persistentvolumeclaim_(info|status_phase),kube_replicaset_owner,kube_deployment_status_condition"
+		"kube_node_(status_(allocatable|condition)|spec_taint),kube_persistentvolumeclaim_(info|status_phase),kube_replicaset_owner,kube_deployment_status_condition," +
+		"kube_service_info,kube_networkpolicy_spec_ingress_rules,kube_horizontalpodautoscaler_(info|status_condition)," +
+		"kube_poddisruptionbudget_status_pod_disruptions_allowed"
+	const kinds = "pods,nodes,persistentvolumeclaims,deployments,replicasets," +
+		"services,networkpolicies,horizontalpodautoscalers,poddisruptionbudgets"
 	p := start(".tools/ksm", "--kubeconfig", os.Getenv("KUBECONFIG"), "--host=127.0.0.1", "--port=9100", "--telemetry-host=127.0.0.1", "--telemetry-port=9101",
-		"--resources=pods,nodes,persistentvolumeclaims,deployments,replicasets", "--metric-allowlist="+needed)
+		"--resources="+kinds, "--metric-allowlist="+needed)
 	defer p.stop()
 	p.ready = await("the peer to listen", func() bool { return get(address+"/healthz", io.Discard) == nil }) + p.awaitIdle()
 	c.measure("kube-state-metrics, tuned", p)

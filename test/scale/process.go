@@ -37,7 +37,7 @@ func start(program string, args ...string) *process {
 }
 
 func startPodtriage() *process {
-	p := start("bin/podtriage", "serve", "--log.level=debug", "--web.listen-address="+address)
+	p := start("bin/podtriage", "serve", "--read-logs", "--log.level=debug", "--web.listen-address="+address)
 	p.ready = await("podtriage to be ready", func() bool { return get(address+"/-/ready", io.Discard) == nil })
 	return p
 }
