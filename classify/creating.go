@@ -2,6 +2,7 @@ package classify
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/podtriage/podtriage/classify/image"
 	"github.com/podtriage/podtriage/classify/node"
@@ -11,7 +12,7 @@ import (
 )
 
 // clockSlack allows for events whose writer's clock differs a little from the API server's.
-const clockSlack cluster.Time = 60
+const clockSlack = time.Minute
 
 // evaluateCreating explains a pod whose containers the kubelet has not got to. The newest evidence shows how far it has come.
 func evaluateCreating(v *cluster.View, pod *cluster.Pod) *rule.Result {
@@ -31,7 +32,7 @@ func evaluateCreating(v *cluster.View, pod *cluster.Pod) *rule.Result {
 	}
 	events := v.PodEvents(pod)
 	pulled, pulling := events.Of("Pulled").Last(), events.Of("Pulling").Last()
-	if result := evaluateSetup(v, pod, events.Since(max(progress-clockSlack, pulled, pulling))); result != nil {
+	if result := evaluateSetup(v, pod, events.Since(max(progress.Add(-clockSlack), pulled, pulling))); result != nil {
 		return result
 	}
 	for i := range pod.Containers {

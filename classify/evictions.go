@@ -55,7 +55,7 @@ func slowEvictions(v *cluster.View, stopped []*cluster.Pod) []cluster.Time {
 	var lastEnd cluster.Time
 	for _, pod := range evicted {
 		// Pods that lived side by side may have been evicted in one sweep.
-		successor := len(created) == 0 || pod.Created >= max(lastEnd-clockSlack, created[len(created)-1].Add(LoopWindow/LoopFailures))
+		successor := len(created) == 0 || pod.Created >= max(lastEnd.Add(-clockSlack), created[len(created)-1].Add(LoopWindow/LoopFailures))
 		if successor {
 			created, lastEnd = append(created, pod.Created), endOf(pod)
 		}

@@ -51,15 +51,30 @@ func Target(host, from string) Ref {
 
 var (
 	podOrdinal = regexp.MustCompile(`-\d+$`)
-	// hostKey is the name of a variable, option or DSN field whose value is a host even with no scheme or port.
-	hostKey = regexp.MustCompile(`(?i)(?:host|hostname|hosts|addr|address|addresses|server|servers|endpoint|endpoints|` +
-		`service|svc|url|uri|brokers?|upstream|backend|source)$`)
-	// notAPeer is the name of a variable that holds a credential, or the program's own address.
-	notAPeer  = regexp.MustCompile(`(?i)pass|secret|token|key|no_proxy|listen|bind|advertise|allowed|public|external|origin|image|^(?:dd_|otel_)?service$|^hostname$`)
-	hostPort  = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9.-]*)(?::(\d{1,5}))?$`)
-	plainURL  = regexp.MustCompile(`^([a-z]{2,10}://)?[a-zA-Z][a-zA-Z0-9.-]*(?::\d{1,5})?$`)
-	hostTools = []string{"nslookup", "dig", "ping", "hosts", "nc", "ncat", "telnet", "curl", "wget", "-h", "--host"}
+	hostPort   = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9.-]*)(?::(\d{1,5}))?$`)
+	plainURL   = regexp.MustCompile(`^([a-z]{2,10}://)?[a-zA-Z][a-zA-Z0-9.-]*(?::\d{1,5})?$`)
+	hostTools  = []string{"nslookup", "dig", "ping", "hosts", "nc", "ncat", "telnet", "curl", "wget", "-h", "--host"}
 )
+
+var (
+	hostKeyEndings = strings.Fields("host hostname hosts addr address addresses server servers endpoint endpoints " +
+		"service svc url uri broker brokers upstream backend source")
+	notAPeerWords = strings.Fields("pass secret token key no_proxy listen bind advertise allowed public external origin image")
+	ownNameKeys   = strings.Fields("service dd_service otel_service hostname")
+)
+
+// isHostKey holds for the name of a variable, option or DSN field whose value is a host even with no scheme or port.
+func isHostKey(key string) bool {
+	key = strings.ToLower(key)
+	return slices.ContainsFunc(hostKeyEndings, func(ending string) bool { return strings.HasSuffix(key, ending) })
+}
+
+// isNotAPeer holds for the name of one that has a credential, or the program's own address.
+func isNotAPeer(key string) bool {
+	key = strings.ToLower(key)
+	hasWord := slices.ContainsFunc(notAPeerWords, func(word string) bool { return strings.Contains(key, word) })
+	return hasWord || slices.Contains(ownNameKeys, key)
+}
 
 // maxAddresses bounds what one container can make us keep, and maxValue what we search for them.
 const maxAddresses, maxValue = 64, 4096
@@ -67,7 +82,7 @@ const maxAddresses, maxValue = 64, 4096
 func addressesOf(c *core.Container) []Address {
 	var all []Address
 	for _, variable := range c.Env {
-		if variable.Value == "" || len(variable.Value) > maxValue || notAPeer.MatchString(variable.Name) {
+		if variable.Value == "" || len(variable.Value) > maxValue || isNotAPeer(variable.Name) {
 			continue
 		}
 		found := addressesIn(variable.Name, variable.Value)
@@ -110,13 +125,13 @@ func addressesIn(key, text string) []Address {
 	var found []Address
 	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n,;\"'()[]{}|", r) })
 	// A sentence is no list of hosts, whatever its variable is called.
-	isList := hostKey.MatchString(key) && !strings.Contains(strings.ReplaceAll(text, ", ", ","), " ")
+	isList := isHostKey(key) && !strings.Contains(strings.ReplaceAll(text, ", ", ","), " ")
 	afterTool := false
 	for i, word := range words {
 		expected := isList || afterTool
 		if field, value, isField := strings.Cut(word, "="); isField && !strings.Contains(field, "://") {
-			word, expected = value, hostKey.MatchString(field)
-			if notAPeer.MatchString(field) {
+			word, expected = value, isHostKey(field)
+			if isNotAPeer(field) {
 				continue
 			}
 		}
@@ -128,7 +143,7 @@ func addressesIn(key, text string) []Address {
 			found = append(found, address)
 		}
 		isOption := strings.HasPrefix(word, "-") || portIn(word) != 0
-		afterTool = slices.Contains(hostTools, word) || (afterTool && isOption) || (strings.HasPrefix(word, "--") && hostKey.MatchString(word))
+		afterTool = slices.Contains(hostTools, word) || (afterTool && isOption) || (strings.HasPrefix(word, "--") && isHostKey(word))
 	}
 	return found
 }
@@ -145,6 +160,9 @@ func parseAddress(word string, expected bool) (Address, bool) {
 	if end := strings.IndexAny(word, "/?"); end >= 0 {
 		word = word[:end]
 	}
+	if !expected && !strings.ContainsAny(word, ":.") {
+		return Address{}, false
+	}
 	match := hostPort.FindStringSubmatch(word)
 	if match == nil || len(word) > maxName || Target(match[1], "any") == (Ref{}) {
 		return Address{}, false
@@ -157,6 +175,10 @@ func parseAddress(word string, expected bool) (Address, bool) {
 
 // portIn returns zero for a text that is not a port number.
 func portIn(text string) int32 {
+	// Most texts are none, and the error for them would be garbage.
+	if text == "" || text[0] < '0' || text[0] > '9' {
+		return 0
+	}
 	port, err := strconv.ParseUint(text, 10, 16)
 	if err != nil {
 		return 0

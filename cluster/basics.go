@@ -4,6 +4,7 @@ package cluster
 
 import (
 	"hash/fnv"
+	"math"
 	"strings"
 	"time"
 	"unicode"
@@ -63,10 +64,13 @@ func (r Ref) Compare(other Ref) int {
 }
 
 // Time is a moment in Unix seconds, the API's own precision. Zero means never or unknown.
-type Time int64
+// It has no sign, so use Add and Sub for arithmetic.
+type Time uint32
 
 // At converts a time.Time. Runtimes write the epoch for a container that never started; that too is zero.
-func At(t time.Time) Time { return Time(max(t.Unix(), 0)) }
+func At(t time.Time) Time { return fromUnix(t.Unix()) }
+
+func fromUnix(seconds int64) Time { return Time(min(max(seconds, 0), math.MaxUint32)) }
 
 func atPointer(t *meta.Time) Time {
 	if t == nil {
@@ -76,10 +80,12 @@ func atPointer(t *meta.Time) Time {
 }
 
 // Add returns the moment d later.
-func (t Time) Add(d time.Duration) Time { return t + Time(d/time.Second) }
+func (t Time) Add(d time.Duration) Time { return fromUnix(int64(t) + int64(d/time.Second)) }
 
 // Sub returns the time from earlier to t.
-func (t Time) Sub(earlier Time) time.Duration { return time.Duration(t-earlier) * time.Second }
+func (t Time) Sub(earlier Time) time.Duration {
+	return time.Duration(int64(t)-int64(earlier)) * time.Second
+}
 
 // Std converts to a time.Time in UTC.
 func (t Time) Std() time.Time { return time.Unix(int64(t), 0).UTC() }

@@ -26,6 +26,7 @@ type Compactor struct {
 
 	specs  specPool
 	setups pool[Setup]
+	seen   seenSpecs
 }
 
 // Record is a compacted object, ready for State.Put.
@@ -44,9 +45,7 @@ func (c *Compactor) Compact(object meta.Object) Record {
 	namespaced := func(kind string, m *meta.ObjectMeta) { r.Ref.Kind, r.Ref.Namespace = kind, namespaceOf(m) }
 	switch in := object.(type) {
 	case *core.Pod:
-		namespaced(KindPod, &in.ObjectMeta)
-		pod := c.pod(in)
-		r.value, r.Newest = pod, pod.newest()
+		return c.podRecord(in, c.specs.ofPod(in))
 	case *core.Event:
 		return eventRecord(in)
 	case *events.Event:
@@ -74,7 +73,7 @@ func (c *Compactor) Compact(object meta.Object) Record {
 		r.value = serviceOf(r.Ref, in)
 	case *networking.NetworkPolicy:
 		namespaced(KindNetworkPolicy, &in.ObjectMeta)
-		r.value = &NetworkPolicy{r.Ref.Name, in.Spec}
+		r.value = encodePolicy(r.Ref.Name, in)
 	case *autoscaling.HorizontalPodAutoscaler:
 		namespaced(KindAutoscaler, &in.ObjectMeta)
 		r.value = autoscalerOf(in)
@@ -117,6 +116,11 @@ func (c *Compactor) Compact(object meta.Object) Record {
 		}
 	}
 	return r
+}
+
+func (c *Compactor) podRecord(in *core.Pod, spec *SharedSpec) Record {
+	pod := c.pod(in, spec)
+	return Record{Ref: Ref{namespaceOf(&in.ObjectMeta), KindPod, pod.Name}, Newest: pod.newest(), value: pod}
 }
 
 func (p *Pod) newest() Time {

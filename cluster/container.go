@@ -1,22 +1,38 @@
 package cluster
 
-import core "k8s.io/api/core/v1"
+import (
+	"time"
+
+	core "k8s.io/api/core/v1"
+)
 
 // Container is a container's status.
 type Container struct {
-	// Waiting is set while the kubelet gives a reason not to run the container.
-	Waiting *Waiting
-	// Exit is how the latest finished run ended.
-	Exit *Exit
+	// History is never nil. The containers that have never had to wait or exit share one value.
+	*History
 	// RunningSince is zero unless the container runs.
 	RunningSince Time
-	Restarts     int32
-	// Stopped means that Exit is the present state, not an earlier one.
-	Stopped bool
-	Ready   bool
+	Ready        bool
 	// Started means that the startup probe, if there is one, has passed.
 	Started bool
 }
+
+// History is what has kept a container from running, now or before.
+type History struct {
+	// Waiting is set while the kubelet gives a reason not to run the container.
+	Waiting *Waiting
+	// Exit is how the latest finished run ended.
+	Exit     *Exit
+	Restarts int32
+	// Stopped means that Exit is the present state, not an earlier one.
+	Stopped bool
+}
+
+// Healthy pods have only these. cleanInit stands for every init container that completed first time.
+var (
+	uneventful = History{}
+	cleanInit  = History{Exit: &Exit{Reason: "Completed"}, Stopped: true}
+)
 
 // Waiting is why a container does not run.
 type Waiting struct {
@@ -35,8 +51,11 @@ func (c *Container) Runs() int32 {
 	return c.Restarts
 }
 
-func containersOf(in *core.Pod, shared *SharedSpec, lag Time) []Container {
+func containersOf(in *core.Pod, shared *SharedSpec, lag time.Duration) []Container {
 	containers := make([]Container, len(shared.Containers))
+	for i := range containers {
+		containers[i].History = &uneventful
+	}
 	for _, statuses := range [][]core.ContainerStatus{in.Status.InitContainerStatuses, in.Status.ContainerStatuses} {
 		for i := range statuses {
 			for j := range shared.Containers {
@@ -49,38 +68,46 @@ func containersOf(in *core.Pod, shared *SharedSpec, lag Time) []Container {
 	return containers
 }
 
-// cleanInit stands for every init container that completed first time, so that healthy pods carry no Exit of their own.
-var cleanInit = Exit{Reason: "Completed"}
-
-func containerOf(in *core.ContainerStatus, init bool, lag Time) Container {
-	corrected := func(t Time) Time {
-		if t == 0 {
-			return 0
-		}
-		return t + lag
-	}
+func containerOf(in *core.ContainerStatus, init bool, lag time.Duration) Container {
 	passedStartup := in.Started != nil && *in.Started
-	c := Container{Restarts: in.RestartCount, Ready: in.Ready, Started: in.Ready || passedStartup}
+	c := Container{History: historyOf(in, init, lag), Ready: in.Ready, Started: in.Ready || passedStartup}
+	if running := in.State.Running; running != nil {
+		c.RunningSince = corrected(max(At(running.StartedAt.Time), 1), lag)
+	}
+	return c
+}
+
+func historyOf(in *core.ContainerStatus, init bool, lag time.Duration) *History {
+	h := History{Restarts: in.RestartCount}
 	ended := in.LastTerminationState.Terminated
 	switch state := in.State; {
 	case state.Running != nil:
-		c.RunningSince = corrected(max(At(state.Running.StartedAt.Time), 1))
 	case state.Terminated != nil:
-		c.Stopped, ended = true, state.Terminated
+		h.Stopped, ended = true, state.Terminated
 	case state.Waiting != nil:
-		c.Waiting = waitingOf(state.Waiting)
+		h.Waiting = waitingOf(state.Waiting)
 	}
 	switch {
+	case ended == nil && h == uneventful:
+		return &uneventful
 	case ended == nil:
-	case init && c.Stopped && ended.ExitCode == 0 && ended.Reason != "OOMKilled" && c.Restarts == 0:
-		c.Exit = &cleanInit
+	case init && h.Stopped && ended.ExitCode == 0 && ended.Reason != "OOMKilled" && h.Restarts == 0:
+		return &cleanInit
 	default:
-		c.Exit = &Exit{
+		h.Exit = &Exit{
 			Code: ended.ExitCode, Reason: name(ended.Reason), Message: WorkloadMessage(ended.Message), Output: terminationOutput(ended.Message),
-			Started: corrected(At(ended.StartedAt.Time)), Finished: corrected(At(ended.FinishedAt.Time)),
+			Started: corrected(At(ended.StartedAt.Time), lag), Finished: corrected(At(ended.FinishedAt.Time), lag),
 		}
 	}
-	return c
+	return new(h)
+}
+
+// corrected moves a time from a node's clock to the cluster's, unless it is unknown.
+func corrected(t Time, lag time.Duration) Time {
+	if t == 0 {
+		return 0
+	}
+	return t.Add(lag)
 }
 
 // crashLoop drops the message, which only repeats the back-off and the pod's name.

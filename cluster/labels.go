@@ -4,7 +4,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unique"
 
 	apps "k8s.io/api/apps/v1"
 )
@@ -12,8 +11,10 @@ import (
 // Labels is a set of labels. Equal sets share their memory and compare equal. It can be given to a selector.
 type Labels struct {
 	// encoded has a line of key=value for each label, in the order of the keys.
-	encoded unique.Handle[string]
+	encoded *string
 }
+
+var labelSets pool[string]
 
 // LabelsOf leaves out the labels that differ between the pods of a StatefulSet or a Job.
 func LabelsOf(all map[string]string) Labels {
@@ -31,7 +32,7 @@ func LabelsOf(all map[string]string) Labels {
 	for _, key := range keys {
 		encoded = append(append(append(append(encoded, name(key)...), '='), name(all[key])...), '\n')
 	}
-	return Labels{unique.Make(string(encoded))}
+	return Labels{labelSets.share(DigestOf(encoded), func() *string { return new(string(encoded)) })}
 }
 
 // IsPerPodLabel reports whether a controller gives each pod its own value of this label.
@@ -45,7 +46,7 @@ func (l Labels) All() iter.Seq2[string, string] {
 		if l == (Labels{}) {
 			return
 		}
-		for line := range strings.Lines(l.encoded.Value()) {
+		for line := range strings.Lines(*l.encoded) {
 			key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
 			if !yield(key, value) {
 				return

@@ -162,13 +162,13 @@ func (s *State) observeExits(old, pod *Pod) {
 		return
 	}
 	for i := range pod.Containers {
-		var before Container
+		before := Container{History: &uneventful}
 		if old != nil && old.UID == pod.UID && i < len(old.Containers) {
 			before = old.Containers[i]
 		}
 		now := &pod.Containers[i]
 		runs, restarts := max(now.Runs()-before.Runs(), 0), max(now.Restarts-before.Restarts, 0)
-		if now.Exit == &cleanInit || runs+restarts == 0 {
+		if now.History == &cleanInit || runs+restarts == 0 {
 			continue
 		}
 		s.changes.Exits = append(s.changes.Exits, ObservedExit{pod, i, runs, restarts})

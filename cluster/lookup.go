@@ -20,8 +20,8 @@ func in[T any](s *State, scope Scope) iter.Seq2[Ref, *T] {
 		if held == nil {
 			return
 		}
-		for name, object := range held.byName {
-			if !yield(Ref{scope.Namespace, scope.Kind, name}, object.value.(*T)) {
+		for name := range held.names() {
+			if !yield(Ref{scope.Namespace, scope.Kind, name}, held.get(name).value.(*T)) {
 				return
 			}
 		}
@@ -34,19 +34,16 @@ func sortedIn[T any](s *State, scope Scope) []*T {
 		return nil
 	}
 	var sorted []*T
-	for _, name := range slices.Sorted(maps.Keys(held.byName)) {
-		sorted = append(sorted, held.byName[name].value.(*T))
+	for _, name := range slices.Sorted(held.names()) {
+		sorted = append(sorted, held.get(name).value.(*T))
 	}
 	return sorted
 }
 
 func all[T any](s *State, kind string) iter.Seq2[Ref, *T] {
 	return func(yield func(Ref, *T) bool) {
-		for scope := range s.objects {
-			if scope.Kind != kind {
-				continue
-			}
-			for ref, object := range in[T](s, scope) {
+		for namespace := range s.within(Scope{Kind: kind}) {
+			for ref, object := range in[T](s, Scope{kind, namespace}) {
 				if !yield(ref, object) {
 					return
 				}
@@ -62,7 +59,7 @@ func (s *State) Has(ref Ref) bool { return s.object(ref) != nil }
 func (s *State) Count() map[string]int {
 	counts := map[string]int{}
 	for scope, held := range s.objects {
-		counts[scope.Kind] += len(held.byName)
+		counts[scope.Kind] += held.len()
 	}
 	if s.evidence.total > 0 {
 		counts[KindEvent] = s.evidence.total

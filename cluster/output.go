@@ -44,7 +44,8 @@ func terminationOutput(message string) *Output {
 	if message == "" {
 		return nil
 	}
-	return terminations.share([]byte(lastLines(message, maxTermination)), func(text string) *Output { return &Output{text: text} })
+	text := lastLines(message, maxTermination)
+	return terminations.share(DigestOf([]byte(text)), func() *Output { return &Output{text: strings.Clone(text)} })
 }
 
 // Interpret runs read on the text the first time that it is called, and from then on keeps only the result.

@@ -30,6 +30,8 @@ type Pod struct {
 	ReadyChanged Time
 	Phase        Phase
 	Ready        bool
+	// unconfirmed is as in stored.
+	unconfirmed bool
 	// slot is the pod's position in Owner.Pods.
 	slot int32
 	// Images is a digest of the images that its containers really run. It is zero until they all do.
@@ -124,11 +126,11 @@ type arrivingPod struct {
 	owner, likelyParent Ref
 }
 
-func (c *Compactor) pod(in *core.Pod) *arrivingPod {
+func (c *Compactor) pod(in *core.Pod, spec *SharedSpec) *arrivingPod {
 	pod := &Pod{
 		Name:    name(in.Name),
 		UID:     hashUID(in.UID),
-		Spec:    c.specs.ofPod(in),
+		Spec:    spec,
 		Labels:  LabelsOf(in.Labels),
 		Images:  imagesOf(in),
 		Created: At(in.CreationTimestamp.Time),
@@ -148,9 +150,7 @@ func (c *Compactor) pod(in *core.Pod) *arrivingPod {
 	}
 	readConditions(in, pod, &extra)
 	lag := clockLag(in, pod.Scheduled)
-	if pod.ReadyChanged != 0 {
-		pod.ReadyChanged += lag
-	}
+	pod.ReadyChanged = corrected(pod.ReadyChanged, lag)
 	pod.Containers = containersOf(in, pod.Spec, lag)
 
 	arriving := &arrivingPod{Pod: pod, nodeName: name(in.Spec.NodeName)}
@@ -217,11 +217,11 @@ func readConditions(in *core.Pod, pod *Pod, extra *Extra) {
 
 // clockLag is how far the node's clock runs behind, going by a pod that started before it was scheduled.
 // Uncorrected, a lag would make a pod that is just starting look long overdue.
-func clockLag(in *core.Pod, scheduled Time) Time {
+func clockLag(in *core.Pod, scheduled Time) time.Duration {
 	const noise = 5 * time.Second
 	// A mirror pod is created after it has started.
 	if started := atPointer(in.Status.StartTime); started != 0 && scheduled.Sub(started) > noise && !isMirror(in) {
-		return scheduled - started
+		return scheduled.Sub(started)
 	}
 	return 0
 }

@@ -51,7 +51,7 @@ func (s *State) versionOf(read Read) version {
 	case read.Name == "":
 		return held.version
 	}
-	return held.byName[read.Name].version
+	return held.get(read.Name).version
 }
 
 // Changed reports whether any single object that was read has changed since, and whether any wider read has.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	core "k8s.io/api/core/v1"
-	networking "k8s.io/api/networking/v1"
 )
 
 // Service is what remains of a Service after compaction.
@@ -44,10 +43,4 @@ func serviceOf(ref Ref, in *core.Service) *Service {
 		}
 	}
 	return service
-}
-
-// NetworkPolicy is kept whole, since it is small.
-type NetworkPolicy struct {
-	Name string
-	Spec networking.NetworkPolicySpec
 }

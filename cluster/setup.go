@@ -12,7 +12,7 @@ import (
 // Setup is what a pod template gives its containers: variables, volumes and an identity. It holds no variable's value
 // and no argument. Revisions that differ only in their images share one, and it never changes.
 type Setup struct {
-	encoded string
+	packed packedSpec
 	// Addresses are the in-cluster addresses that its variables and arguments hold.
 	Addresses []Address
 	// Heaps are the options in them that size a runtime's memory.
@@ -25,7 +25,7 @@ type Setup struct {
 
 // Decode returns a spec with only the fields that trimSetup keeps. Each value and command is a digest,
 // which shows that it has changed and nothing more.
-func (s *Setup) Decode() *core.PodSpec { return decodeSpec(s.encoded) }
+func (s *Setup) Decode() *core.PodSpec { return s.packed.unpack() }
 
 // Setup returns the setup of a pod, which for a replica is that of the template that it was made from.
 // It is nil if that is out of view. A container that admission has injected may be missing from it.
@@ -57,9 +57,9 @@ func (c *Compactor) KeepsSetupOf(pod *core.Pod) bool {
 }
 
 func (c *Compactor) setup(full *core.PodSpec) *Setup {
-	trimmed := trimSetup(full)
-	return c.setups.share(encodeSpec(&trimmed), func(encoded string) *Setup {
-		setup := &Setup{encoded: encoded}
+	encoded := encodeSpec(new(trimSetup(full)))
+	return c.setups.share(DigestOf(appendValues(encoded, full)), func() *Setup {
+		setup := &Setup{packed: pack(encoded)}
 		for container := range Containers(full) {
 			setup.Addresses = append(setup.Addresses, addressesOf(container)...)
 			setup.Heaps = append(setup.Heaps, heapOptionsOf(container)...)
@@ -68,6 +68,26 @@ func (c *Compactor) setup(full *core.PodSpec) *Setup {
 		}
 		return setup
 	})
+}
+
+// appendValues adds the texts that a setup's addresses and options come from. The short digests in its encoding
+// tell one revision from the next, but would not tell ten thousand workloads apart.
+func appendValues(data []byte, full *core.PodSpec) []byte {
+	add := func(text string) { data = append(append(data, text...), 0) }
+	for c := range Containers(full) {
+		for _, word := range slices.Concat(c.Command, c.Args) {
+			add(word)
+		}
+		for _, variable := range c.Env {
+			add(variable.Value)
+		}
+		for _, probe := range []*core.Probe{c.LivenessProbe, c.ReadinessProbe, c.StartupProbe} {
+			if probe != nil && probe.Exec != nil {
+				add(strings.Join(probe.Exec.Command, " "))
+			}
+		}
+	}
+	return data
 }
 
 func trimSetup(full *core.PodSpec) core.PodSpec {
@@ -135,14 +155,11 @@ func trimVolume(volume core.Volume) core.Volume {
 // isTokenVolume holds for the volume that admission adds to each pod, under a name of its own.
 func isTokenVolume(name string) bool { return strings.HasPrefix(name, "kube-api-access-") }
 
-// concealSeed is random, so that a digest cannot be looked up.
-var concealSeed = maphash.MakeSeed()
-
-// conceal returns a digest of a text, and nothing for an empty one.
+// conceal returns a short digest of a text, and nothing for an empty one.
 func conceal(parts ...string) string {
 	text := strings.Join(parts, "\x00")
 	if text == "" {
 		return ""
 	}
-	return strconv.FormatUint(maphash.String(concealSeed, text), 36)
+	return strconv.FormatUint(maphash.String(digestSeed, text)>>33, 36)
 }

@@ -25,7 +25,6 @@ type State struct {
 	// cache holds the results of Cached until the next change.
 	cache map[any]cacheEntry
 
-	epoch         Epoch
 	latestVersion version
 	kindVersions  map[string]version
 	// placementVersion is one version for all nodes and what is placed on them.
@@ -34,20 +33,6 @@ type State struct {
 	syncVersion version
 	changes     Changes
 }
-
-type scopeObjects struct {
-	byName  map[string]stored
-	version version
-}
-
-type stored struct {
-	value   any
-	epoch   Epoch
-	version version
-}
-
-// Epoch tells the objects that a new list has confirmed from those that it has not.
-type Epoch uint32
 
 // Changes is what has happened since it was last taken.
 type Changes struct {
@@ -104,8 +89,8 @@ func (s *State) Delete(ref Ref) {
 		return
 	}
 	scope := Scope{ref.Kind, ref.Namespace}
-	delete(s.objects[scope].byName, ref.Name)
-	if len(s.objects[scope].byName) == 0 {
+	s.objects[scope].remove(ref.Name)
+	if s.objects[scope].len() == 0 {
 		delete(s.objects, scope)
 	}
 	s.evidence.forget(ref)
@@ -114,46 +99,6 @@ func (s *State) Delete(ref Ref) {
 		return
 	}
 	s.changed(ref, old, nil)
-}
-
-func (s *State) object(ref Ref) any {
-	if held := s.objects[Scope{ref.Kind, ref.Namespace}]; held != nil {
-		return held.byName[ref.Name].value
-	}
-	return nil
-}
-
-func (s *State) store(ref Ref, value any) (old any) {
-	scope := Scope{ref.Kind, ref.Namespace}
-	held := s.objects[scope]
-	if held == nil {
-		held = &scopeObjects{byName: map[string]stored{}}
-		s.objects[scope] = held
-	}
-	previous := held.byName[ref.Name]
-	held.byName[ref.Name] = stored{value, s.epoch, previous.version}
-	return previous.value
-}
-
-// NewEpoch marks the start of a list. Pass the result to Sweep at its end.
-func (s *State) NewEpoch() Epoch {
-	s.epoch++
-	return s.epoch
-}
-
-// Sweep deletes the objects in a scope that have not been Put since the epoch began.
-func (s *State) Sweep(swept Scope, epoch Epoch) {
-	for scope, held := range s.objects {
-		inNamespace := swept.Namespace == "" || scope.Namespace == swept.Namespace
-		if scope.Kind != swept.Kind || !inNamespace {
-			continue
-		}
-		for name, object := range held.byName {
-			if object.epoch < epoch {
-				s.Delete(Ref{scope.Namespace, scope.Kind, name})
-			}
-		}
-	}
 }
 
 // SetSyncStatus records how well a scope is known.

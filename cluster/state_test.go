@@ -59,7 +59,7 @@ func TestRunningSumsMatchThePodsAfterAnyHistory(t *testing.T) {
 		if slices.Sort(owned); !slices.Equal(owned, slices.Sorted(maps.Keys(pods))) {
 			t.Fatalf("owners hold %v", owned)
 		}
-		state.Sweep(cluster.Scope{Kind: cluster.KindPod}, state.NewEpoch())
+		state.DeleteAll(cluster.Scope{Kind: cluster.KindPod})
 		if left := slices.Collect(state.Owners()); len(left) > 0 || state.NodeInfo("n1") != nil || state.NodeInfo("n2") != nil {
 			t.Fatalf("an empty cluster still holds owners or hosts: %v", left)
 		}

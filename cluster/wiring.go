@@ -164,12 +164,6 @@ func (v *View) ServicesAnywhere(nameOrIP string) []*Service {
 	})[nameOrIP]
 }
 
-// NetworkPolicies returns those of a namespace, by name.
-func (v *View) NetworkPolicies(namespace string) []*NetworkPolicy {
-	v.recordObjects(KindNetworkPolicy, namespace, "")
-	return sortedIn[NetworkPolicy](v.state, Scope{KindNetworkPolicy, namespace})
-}
-
 // NamespaceLabels returns a namespace's labels, and whether it is in view.
 func (v *View) NamespaceLabels(namespace string) (Labels, bool) {
 	v.recordObjects(KindNamespace, "", namespace)

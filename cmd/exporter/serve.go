@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"sync"
 
 	"github.com/alecthomas/kingpin/v2"
@@ -52,14 +50,11 @@ func serveCommand(app *kingpin.Application) func(context.Context) error {
 		log := promslog.New(&listener.logging)
 		log.Info("Starting podtriage", "version", version.Info())
 
-		// The heap is nearly all long-lived state, so the default of 100 would double it for nothing.
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(80)
-		}
 		var watching sync.WaitGroup
 		defer watching.Wait()
 		ctx, stop := untilSignal(ctx)
 		defer stop()
+		watching.Go(func() { keepHeadroomSmall(ctx) })
 		e := engine.New(policy)
 		watching.Go(func() { client.Monitor(ctx, e, *namespaces, *readLogs, log) })
 		return listener.serve(ctx, e, web.Options{Labels: *labels}, log)

@@ -140,14 +140,13 @@ func (w *world) forget(ref cluster.Ref) {
 
 // relist is what the engine gets after its watch has missed a deletion.
 func (w *world) relist(kind string) {
-	var epoch cluster.Epoch
-	w.engine.Access(func(state *cluster.State) { epoch = state.NewEpoch() })
+	w.engine.Access(func(state *cluster.State) { state.BeginList(cluster.Scope{Kind: kind}) })
 	for _, ref := range w.refs() {
 		if ref.Kind == kind {
 			w.deliver(w.engine, w.objects[ref])
 		}
 	}
-	w.engine.Access(func(state *cluster.State) { state.Sweep(cluster.Scope{Kind: kind}, epoch) })
+	w.engine.Access(func(state *cluster.State) { state.Sweep(cluster.Scope{Kind: kind}) })
 }
 
 func (w *world) announceAccess(to *engine.Engine) {

@@ -85,7 +85,7 @@ func (e *Engine) SetHealth(scope cluster.Scope, health Health) {
 // forget drops what cannot be kept current, as after a fresh start. Its incidents stay open, out of view.
 func (e *Engine) forget(scope cluster.Scope, why cluster.SyncStatus) {
 	e.state.SetSyncStatus(scope, why)
-	e.state.Sweep(scope, e.state.NewEpoch())
+	e.state.DeleteAll(scope)
 }
 
 // SetBehind records that a watch is still delivering changes from before a moment. The zero time means that it has caught up.

@@ -56,5 +56,5 @@ func deletedAt(object meta.Object) cluster.Time {
 	if deadline == nil || grace == nil || *grace < 0 {
 		return 0
 	}
-	return max(cluster.At(deadline.Time)-cluster.Time(*grace), 0)
+	return cluster.At(time.Unix(deadline.Unix()-*grace, 0))
 }

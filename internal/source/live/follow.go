@@ -151,16 +151,16 @@ func (f *follower) stream(ctx context.Context, lifetime time.Duration, goOn func
 	defer body.Close()
 	f.update(func() { f.watching = !f.distrusted })
 	for input := bufio.NewReaderSize(body, 16<<10); ; {
-		change, object, err := f.decoder.next(input)
+		event, err := f.decoder.next(input)
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err != nil {
 			return err
 		}
-		f.reached.Store(object.GetResourceVersion())
-		if change != watch.Bookmark {
-			f.putWatched(change, f.client.compactor.Compact(object))
+		f.reached.Store(event.version)
+		if event.change != watch.Bookmark {
+			f.putWatched(event.change, event.record)
 		}
 		if !goOn() {
 			return nil

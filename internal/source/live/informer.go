@@ -81,8 +81,7 @@ func (i *informer) session(ctx context.Context) error {
 	i.update(func() {
 		i.listed, i.watching, i.newer = false, i.query.kind.Name == cluster.KindNodeMetrics, map[cluster.Ref]struct{}{}
 	})
-	var epoch cluster.Epoch
-	i.engine.Access(func(state *cluster.State) { epoch = state.NewEpoch() })
+	i.engine.Access(func(state *cluster.State) { state.BeginList(i.query.scope()) })
 	group.Go(func() error {
 		follow := func(version string) {
 			f := &follower{informer: i, decoder: i.client.decoder(i.query.kind), heard: time.Now()}
@@ -95,7 +94,7 @@ func (i *informer) session(ctx context.Context) error {
 		if err := i.client.list(ctx, i.query, follow, i.putListed); err != nil {
 			return err
 		}
-		i.engine.Access(func(state *cluster.State) { state.Sweep(i.query.scope(), epoch) })
+		i.engine.Access(func(state *cluster.State) { state.Sweep(i.query.scope()) })
 		i.update(func() { i.listed, i.newer = true, nil })
 		return nil
 	})
@@ -146,7 +145,7 @@ func (i *informer) report(health engine.Health, err error) {
 // Nothing would keep those objects current, and the engine drops a kind only when its health changes.
 func (i *informer) reportUnreadable(health engine.Health, err error) {
 	i.report(health, err)
-	i.engine.Access(func(state *cluster.State) { state.Sweep(i.query.scope(), state.NewEpoch()) })
+	i.engine.Access(func(state *cluster.State) { state.DeleteAll(i.query.scope()) })
 }
 
 // setHealth logs changes only, so that a lasting fault is one line.

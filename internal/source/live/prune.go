@@ -2,6 +2,7 @@ package live
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,74 +11,78 @@ import (
 	"github.com/podtriage/podtriage/cluster"
 )
 
-// unread lists, by Go field path, the bulky fields that compaction never looks at. Cutting them from the
-// wire form before the generated decoder runs saves most of its time. A property test checks that it changes nothing.
-func unread(kind string) []string {
-	paths := []string{"ObjectMeta.ManagedFields"}
-	under := func(parents string, fields string) {
-		for parent := range strings.FieldsSeq(parents) {
-			for field := range strings.FieldsSeq(fields) {
-				paths = append(paths, parent+"."+field)
-			}
-		}
-	}
-	switch kind {
-	case cluster.KindPod:
-		under("Spec", "SecurityContext DNSPolicy DNSConfig DeprecatedServiceAccount PreemptionPolicy EphemeralContainers HostAliases")
-		under("Spec.Containers Spec.InitContainers", "Env EnvFrom VolumeMounts SecurityContext TerminationMessagePath TerminationMessagePolicy ResizePolicy")
-		under("Spec.Volumes.VolumeSource", "Projected ConfigMap Secret DownwardAPI HostPath EmptyDir CSI")
-		under("Status", "HostIP HostIPs PodIP PodIPs QOSClass Resources AllocatedResources EphemeralContainerStatuses")
-		under("Status.Conditions", "LastProbeTime")
-		under("Status.ContainerStatuses Status.InitContainerStatuses", "Image ContainerID Resources VolumeMounts User")
-	case cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindDaemonSet, cluster.KindJob, cluster.KindCronJob,
-		cluster.KindReplicaSet, cluster.KindReplicationController:
-		// The names of its field managers show whether Argo CD applies it.
-		return []string{"ObjectMeta.ManagedFields.FieldsV1"}
-	case cluster.KindNode:
-		under("ObjectMeta", "OwnerReferences")
-		under("Status", "Images Addresses NodeInfo VolumesInUse VolumesAttached RuntimeHandlers")
-	case cluster.KindEvent:
-		under("ObjectMeta", "Annotations Labels")
-	}
-	return paths
-}
-
 // mask says what to do with each field number of a message: nil keeps it, dropped cuts it, and any other mask descends.
 type mask struct {
-	fields [64]*mask
-	// aside, if set, receives the pruned field in place of the message.
-	aside *[]byte
+	message reflect.Type
+	fields  [64]*mask
 }
 
 var dropped = &mask{}
 
-func maskFor(kind cluster.Kind) *mask {
-	root := &mask{}
-	for _, path := range unread(kind.Name) {
-		*root.at(kind, path) = dropped
+func newMask(kind cluster.Kind) *mask { return &mask{message: reflect.TypeOf(kind.New()).Elem()} }
+
+// drop cuts some fields from each of some parents. Both are lists of Go field paths, and no parent stands for the message itself.
+func (m *mask) drop(parents, fields string) *mask {
+	for parent := range strings.SplitSeq(parents, " ") {
+		for field := range strings.FieldsSeq(fields) {
+			steps := stepsOf(parent + "." + field)
+			holder := m.descend(steps[:len(steps)-1])
+			number, _ := holder.field(steps[len(steps)-1])
+			holder.fields[number] = dropped
+		}
 	}
-	return root
+	return m
 }
 
-// at returns the place of a field's mask, making the masks above it.
-func (m *mask) at(kind cluster.Kind, path string) **mask {
-	place, message := &m, reflect.TypeOf(kind.New())
-	for name := range strings.SplitSeq(path, ".") {
-		for message.Kind() != reflect.Struct {
-			message = message.Elem()
+// keepOnly cuts from a parent all that is not on one of the paths.
+func (m *mask) keepOnly(parent, paths string) *mask {
+	kept := map[*mask][]int{}
+	for path := range strings.FieldsSeq(paths) {
+		steps := stepsOf(path)
+		for i, step := range steps {
+			holder := m.descend(stepsOf(parent)).descend(steps[:i])
+			number, _ := holder.field(step)
+			kept[holder] = append(kept[holder], number)
 		}
-		field, _ := message.FieldByName(name)
-		// The tag reads like "bytes,7,rep,name=env".
-		number, err := strconv.Atoi(strings.Split(field.Tag.Get("protobuf")+",", ",")[1])
-		if err != nil {
-			panic("no protobuf field " + name + " in " + message.Name())
-		}
-		if *place == nil {
-			*place = &mask{}
-		}
-		place, message = &(*place).fields[number], field.Type
 	}
-	return place
+	for holder, numbers := range kept {
+		for number := range holder.fields {
+			if !slices.Contains(numbers, number) {
+				holder.fields[number] = dropped
+			}
+		}
+	}
+	return m
+}
+
+func stepsOf(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == '.' })
+}
+
+// descend returns the mask of a nested message, making it and those above it.
+func (m *mask) descend(steps []string) *mask {
+	for _, step := range steps {
+		number, message := m.field(step)
+		if m.fields[number] == nil {
+			m.fields[number] = &mask{message: message}
+		}
+		m = m.fields[number]
+	}
+	return m
+}
+
+// field returns the protobuf number of a Go field, and its type without pointers and slices.
+func (m *mask) field(name string) (number int, message reflect.Type) {
+	field, _ := m.message.FieldByName(name)
+	// The tag reads like "bytes,7,rep,name=env".
+	number, err := strconv.Atoi(strings.Split(field.Tag.Get("protobuf")+",", ",")[1])
+	if err != nil {
+		panic("no protobuf field " + name + " in " + m.message.Name())
+	}
+	for message = field.Type; message.Kind() == reflect.Pointer || message.Kind() == reflect.Slice; {
+		message = message.Elem()
+	}
+	return number, message
 }
 
 // prune appends the message to out, without the dropped fields.
@@ -111,9 +116,6 @@ func (m *mask) prune(out, message []byte) ([]byte, error) {
 		}
 		length := len(out) - start
 		copy(out[start-4:], []byte{byte(length) | 0x80, byte(length>>7) | 0x80, byte(length>>14) | 0x80, byte(length >> 21)})
-		if fieldStart := start - 4 - tagSize; action.aside != nil {
-			*action.aside, out = append(*action.aside, out[fieldStart:]...), out[:fieldStart]
-		}
 	}
 	return out, nil
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
-	core "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -27,90 +26,16 @@ var (
 	errNotProtobuf = errors.New("the reply is not Kubernetes protobuf: " + checkAddress)
 )
 
-// decoder turns one kind's wire form into records, holding one object at a time. It is for one goroutine.
+// decoder reads one kind's lists and watches, holding one object at a time. It is for one goroutine.
 type decoder struct {
-	kind           cluster.Kind
-	mask, wholePod *mask
-	compactor      *cluster.Compactor
-
-	message, pruned []byte
-	event           meta.WatchEvent
-	envelope        runtime.Unknown
-	pods            podDecoder
+	objectDecoder
+	message  []byte
+	event    meta.WatchEvent
+	envelope runtime.Unknown
 }
 
 func (c *Client) decoder(kind cluster.Kind) *decoder {
-	d := &decoder{kind: kind, mask: maskFor(kind), compactor: c.compactor}
-	if kind.Name == cluster.KindPod {
-		(*d.mask.at(kind, "Spec.Containers")).aside = &d.pods.containers
-		d.wholePod = &mask{}
-		*d.wholePod.at(kind, "ObjectMeta.ManagedFields") = dropped
-	}
-	return d
-}
-
-// object decodes one object, which is valid until the next call.
-func (d *decoder) object(raw []byte) (meta.Object, error) {
-	var err error
-	d.pods.containers = d.pods.containers[:0]
-	if d.pruned, err = d.mask.prune(d.pruned[:0], raw); err != nil {
-		return nil, err
-	}
-	if d.kind.Name == cluster.KindPod {
-		return d.pod(raw)
-	}
-	object := d.kind.New()
-	return object, object.(interface{ Unmarshal([]byte) error }).Unmarshal(d.pruned)
-}
-
-// pod decodes a pod a second time, and whole, if no template tells of its variables and volumes.
-func (d *decoder) pod(raw []byte) (*core.Pod, error) {
-	pod, err := d.pods.decode(d.pruned)
-	if err != nil || !d.compactor.KeepsSetupOf(pod) {
-		return pod, err
-	}
-	if d.pruned, err = d.wholePod.prune(d.pruned[:0], raw); err != nil {
-		return nil, err
-	}
-	pod = &core.Pod{}
-	return pod, pod.Unmarshal(d.pruned)
-}
-
-// podDecoder decodes containers only when they differ from the last pod's. Replicas come together in a list.
-type podDecoder struct {
-	containers, lastContainers []byte
-	lastSpec                   core.PodSpec
-	pod                        core.Pod
-}
-
-func (p *podDecoder) decode(withoutContainers []byte) (*core.Pod, error) {
-	if !bytes.Equal(p.containers, p.lastContainers) {
-		p.lastSpec, p.lastContainers = core.PodSpec{}, p.lastContainers[:0]
-		if err := p.lastSpec.Unmarshal(p.containers); err != nil {
-			return nil, err
-		}
-		p.lastContainers = append(p.lastContainers, p.containers...)
-		for i := range p.lastSpec.Containers {
-			cacheText(p.lastSpec.Containers[i].Resources.Requests, p.lastSpec.Containers[i].Resources.Limits)
-		}
-	}
-	// Compaction keeps none of these slices, so they can be used again.
-	spec, status := p.pod.Spec, p.pod.Status
-	p.pod = core.Pod{
-		Spec:   core.PodSpec{Containers: p.lastSpec.Containers, Volumes: spec.Volumes[:0], Tolerations: spec.Tolerations[:0]},
-		Status: core.PodStatus{Conditions: status.Conditions[:0], ContainerStatuses: status.ContainerStatuses[:0]},
-	}
-	return &p.pod, p.pod.Unmarshal(withoutContainers)
-}
-
-// cacheText has each quantity remember its text, which the shape of every replica would otherwise work out again.
-func cacheText(lists ...core.ResourceList) {
-	for _, list := range lists {
-		for name, quantity := range list {
-			_ = quantity.String()
-			list[name] = quantity
-		}
-	}
+	return &decoder{objectDecoder: objectDecoder{kind: kind, masks: masksFor(kind), compactor: c.compactor}}
 }
 
 func (d *decoder) readMessage(from io.Reader, size uint64) error {
@@ -165,11 +90,11 @@ func (d *decoder) list(body io.Reader, begin func(meta.ListMeta), item func(clus
 			begin(list)
 			continue
 		}
-		object, err := d.object(d.message)
+		record, _, err := d.decode(d.message)
 		if err != nil {
 			return err
 		}
-		item(d.compactor.Compact(object))
+		item(record)
 	}
 	_, err := io.Copy(io.Discard, input)
 	return err
@@ -185,32 +110,38 @@ func readHeader(input *bufio.Reader) (number protowire.Number, size, headerSize 
 	return number, size, uint64(protowire.SizeVarint(tag) + protowire.SizeVarint(size)), err
 }
 
+type watchEvent struct {
+	change  watch.EventType
+	record  cluster.Record
+	version string
+}
+
 // next reads one watch event. It returns io.EOF when the server ends the watch.
-func (d *decoder) next(input io.Reader) (watch.EventType, meta.Object, error) {
+func (d *decoder) next(input io.Reader) (watchEvent, error) {
 	if err := d.readMessage(input, 4); err != nil {
-		return "", nil, err
+		return watchEvent{}, err
 	}
 	err := d.readMessage(input, uint64(binary.BigEndian.Uint32(d.message)))
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF // It is no clean end once an event has begun.
 	}
 	if err != nil {
-		return "", nil, fmt.Errorf("reading a watch event: %w", err)
+		return watchEvent{}, fmt.Errorf("reading a watch event: %w", err)
 	}
 	if err := d.event.Unmarshal(d.message); err != nil {
-		return "", nil, err
+		return watchEvent{}, err
 	}
 	wrapped, isProtobuf := bytes.CutPrefix(d.event.Object.Raw, protobufMagic)
 	if !isProtobuf {
-		return "", nil, errNotProtobuf
+		return watchEvent{}, errNotProtobuf
 	}
 	if err := d.envelope.Unmarshal(wrapped); err != nil {
-		return "", nil, err
+		return watchEvent{}, err
 	}
 	if watch.EventType(d.event.Type) == watch.Error {
 		failure := &apierrors.StatusError{}
-		return "", nil, errors.Join(failure.ErrStatus.Unmarshal(d.envelope.Raw), failure)
+		return watchEvent{}, errors.Join(failure.ErrStatus.Unmarshal(d.envelope.Raw), failure)
 	}
-	object, err := d.object(d.envelope.Raw)
-	return watch.EventType(d.event.Type), object, err
+	record, version, err := d.decode(d.envelope.Raw)
+	return watchEvent{watch.EventType(d.event.Type), record, version}, err
 }

@@ -44,39 +44,78 @@ func TestPruningChangesNothingThatCompactionKeeps(t *testing.T) {
 		}
 		d := client.decoder(kind)
 		var got, want []cluster.Record
-		var containers []core.Container
-		for range 100 {
+		var last meta.Object
+		for i := range map[bool]int{true: 2000, false: 60}[kind.Name == cluster.KindPod] {
 			random, upstream := kind.New(), kind.New()
 			filler.Fill(random)
 			if event, ok := random.(*core.Event); ok {
 				event.InvolvedObject.Kind = cluster.KindPod
 			}
-			// Replicas follow each other.
-			if pod, ok := random.(*core.Pod); ok {
-				if len(got)%3 > 0 {
-					pod.Spec.Containers = containers
-				}
-				containers = pod.Spec.Containers
-				for i := range pod.Status.ContainerStatuses {
-					pod.Status.ContainerStatuses[i].ImageID += "@sha256:1"
-				}
-				for i := range pod.Status.InitContainerStatuses {
-					pod.Status.InitContainerStatuses[i].ImageID += "@sha256:2"
-				}
-				// A pod of no built-in controller is decoded whole.
-				if len(got)%4 > 0 {
-					pod.OwnerReferences = []meta.OwnerReference{{Kind: cluster.KindReplicaSet, Name: "a", Controller: new(true)}}
-				}
+			// Objects with the same pod spec follow each other.
+			if i%4 > 0 {
+				copyPodSpec(random, last)
 			}
+			if pod, ok := random.(*core.Pod); ok {
+				makeLikely(pod, i)
+			}
+			last = random
 			wire := must(random.(message).Marshal())
 			if err := upstream.(message).Unmarshal(wire); err != nil {
 				t.Fatal(err)
 			}
-			got, want = append(got, client.compactor.Compact(must(d.object(wire)))), append(want, client.compactor.Compact(upstream))
+			record, version, err := d.decode(wire)
+			if err != nil || version != upstream.GetResourceVersion() {
+				t.Fatalf("a %s of version %q gives %q, %v", kind.Name, upstream.GetResourceVersion(), version, err)
+			}
+			got, want = append(got, record), append(want, client.compactor.Compact(upstream))
 		}
 		// Compared last, so that a record which shares memory with the decoder shows too.
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("our decoder and upstream's differ on %s", kind.Name)
+		}
+	}
+}
+
+// copyPodSpec gives an object the pod spec of another. A pod keeps one of its own fields, which is a different one each time.
+func copyPodSpec(to, from meta.Object) {
+	kind := reflect.TypeOf(to).Elem().Name()
+	spec, source := reflect.ValueOf(to).Elem(), reflect.ValueOf(from).Elem()
+	if pod, isPod := to.(*core.Pod); isPod {
+		own := pod.Spec
+		pod.Spec = *from.(*core.Pod).Spec.DeepCopy()
+		field := int(pod.Generation&0xffff) % reflect.TypeOf(own).NumField()
+		reflect.ValueOf(&pod.Spec).Elem().Field(field).Set(reflect.ValueOf(own).Field(field))
+		if pod.Generation%3 != 0 {
+			pod.Status.ContainerStatuses = from.(*core.Pod).Status.DeepCopy().ContainerStatuses
+		}
+		return
+	}
+	for _, step := range stepsOf(podSpecPaths[kind]) {
+		if spec, source = reflect.Indirect(spec.FieldByName(step)), reflect.Indirect(source.FieldByName(step)); !spec.IsValid() || !source.IsValid() {
+			return
+		}
+	}
+	if podSpecPaths[kind] != "" {
+		spec.Set(source)
+	}
+}
+
+// makeLikely has most pods take the ways of ordinary replicas, which random values never would.
+func makeLikely(pod *core.Pod, i int) {
+	for _, statuses := range [][]core.ContainerStatus{pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses} {
+		for j := range statuses {
+			statuses[j].ImageID += "@sha256:1"
+			if i%16 > 3 {
+				statuses[j].AllocatedResources = nil
+			}
+		}
+	}
+	if i%7 > 0 {
+		pod.OwnerReferences = []meta.OwnerReference{{Kind: cluster.KindReplicaSet, Name: "a", Controller: new(true)}}
+	}
+	if i%11 > 0 {
+		for j := range pod.Spec.Volumes {
+			pod.Spec.Volumes[j].Image = nil
 		}
 	}
 }
@@ -108,7 +147,7 @@ func FuzzWire(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		d := decoderOfPods()
 		_ = d.list(bytes.NewReader(data), func(meta.ListMeta) {}, func(cluster.Record) {})
-		if _, _, _ = d.next(bytes.NewReader(data)); cap(d.message) > 2*maxMessage {
+		if _, _ = d.next(bytes.NewReader(data)); cap(d.message) > 2*maxMessage {
 			t.Errorf("%d bytes made it allocate %d", len(data), cap(d.message))
 		}
 	})
@@ -123,6 +162,10 @@ func BenchmarkPodIntoState(b *testing.B) {
 	wire, d, state := must(pod.Marshal()), decoderOfPods(), cluster.NewState()
 	b.ReportAllocs()
 	for b.Loop() {
-		state.Put(d.compactor.Compact(must(d.object(wire))))
+		record, _, err := d.decode(wire)
+		if err != nil {
+			b.Fatal(err)
+		}
+		state.Put(record)
 	}
 }

@@ -1,0 +1,36 @@
+package cluster
+
+import networking "k8s.io/api/networking/v1"
+
+// NetworkPolicy has its whole spec.
+type NetworkPolicy struct {
+	Name string
+	Spec networking.NetworkPolicySpec
+}
+
+// encodedPolicy is how a NetworkPolicy is kept until a connection fails, at a tenth of the size.
+type encodedPolicy struct {
+	name string
+	spec []byte
+}
+
+func encodePolicy(name string, in *networking.NetworkPolicy) *encodedPolicy {
+	spec, _ := in.Spec.Marshal() // Generated code with no failing field.
+	return &encodedPolicy{name, spec}
+}
+
+// NetworkPolicies returns those of a namespace, by name. The caller must not change them.
+func (v *View) NetworkPolicies(namespace string) []*NetworkPolicy {
+	scope := Scope{KindNetworkPolicy, namespace}
+	v.recordObjects(KindNetworkPolicy, namespace, "")
+	return Cached(v, scope, func(*View) (policies []*NetworkPolicy) {
+		for _, encoded := range sortedIn[encodedPolicy](v.state, scope) {
+			policy := &NetworkPolicy{Name: encoded.name}
+			if err := policy.Spec.Unmarshal(encoded.spec); err != nil {
+				panic("decoding a policy that we encoded: " + err.Error())
+			}
+			policies = append(policies, policy)
+		}
+		return policies
+	})
+}

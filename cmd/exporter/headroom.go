@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+// keepHeadroomSmall paces the garbage collector until the context ends, unless the user has set GOGC.
+// The heap is nearly all long-lived state, so Go's default would double it for nothing.
+func keepHeadroomSmall(ctx context.Context) {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for current := 0; ; {
+		metrics.Read(live)
+		// Setting it stops every goroutine for a moment.
+		if wanted := headroomPercent(live[0].Value.Uint64()); wanted != current {
+			current = wanted
+			debug.SetGCPercent(wanted)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+// headroomPercent allows a fixed amount of garbage. A small heap needs less, and a large one more, since each collection reads all of it.
+func headroomPercent(liveBytes uint64) int {
+	const garbage, least, most = 16 << 20, 20, 100
+	return int(min(max(100*garbage/max(liveBytes, 1), least), most))
+}
