@@ -18,7 +18,7 @@ func timeWire(c *cluster) {
 	workloads := c.pods / podsPerWorkload
 	var reading sync.WaitGroup
 	read := func() {
-		for path, objects := range map[string]int{"/api/v1/pods": c.pods, "/api/v1/nodes": c.pods / podsPerNode, "/apis/apps/v1/deployments": workloads, "/apis/apps/v1/replicasets": workloads} {
+		for path, objects := range map[string]int{"/api/v1/pods": c.pods, "/api/v1/nodes": c.nodes, "/apis/apps/v1/deployments": workloads, "/apis/apps/v1/replicasets": workloads} {
 			reading.Go(func() {
 				stream := must(c.api.RESTClient().Get().AbsPath(path).Param("watch", "true").Param("resourceVersion", "0").Stream(ctx))
 				defer stream.Close()
@@ -38,14 +38,23 @@ func timeWire(c *cluster) {
 func measureCalm(c *cluster) {
 	p := startPodtriage()
 	defer p.stop()
-	c.measure("podtriage", p)
+	measure("podtriage", p, c.churn)
+	c.checkCalmFindings()
+}
+
+// checkCalmFindings waits for the logs, since they are read at a limited pace.
+func (c *cluster) checkCalmFindings() {
+	await("the logs to be read", func() bool {
+		time.Sleep(time.Second)
+		return fetchMetrics().count("podtriage_finding_pods{", `"app_error"`) == 0
+	})
 	shown := fetchMetrics()
 	found := shown.count("podtriage_finding_pods{", `"oom_killed"`) + shown.count("podtriage_finding_pods{", loggedCause)
 	if all := shown.count("podtriage_finding_pods{"); found != c.crashingWorkloads() || all != found {
 		log.Panicf("podtriage explains %d crashing workloads of %d, and has %d findings", found, c.crashingWorkloads(), all)
 	}
-	if found := shown.count("podtriage_node_usage_cpu_cores{"); found != c.pods/podsPerNode {
-		log.Panicf("podtriage shows the usage of %d nodes of %d", found, c.pods/podsPerNode)
+	if found := shown.count("podtriage_node_usage_cpu_cores{"); found != c.nodes {
+		log.Panicf("podtriage shows the usage of %d nodes of %d", found, c.nodes)
 	}
 }
 
@@ -62,39 +71,44 @@ func measurePeer(c *cluster) {
 		"--resources="+kinds, "--metric-allowlist="+needed)
 	defer p.stop()
 	p.ready = await("the peer to listen", func() bool { return get(address+"/healthz", io.Discard) == nil }) + p.awaitIdle()
-	c.measure("kube-state-metrics, tuned", p)
+	measure("kube-state-metrics, tuned", p, c.churn)
 	if found := fetchMetrics().count("kube_pod_info{"); found != c.pods {
 		log.Panicf("the peer shows %d pods of %d", found, c.pods)
 	}
 }
 
-// measure takes the same figures of either exporter, ending with a minute of 100 pod updates a second and a scrape every 15 seconds.
-func (c *cluster) measure(name string, p *process) {
+// measure takes the same figures of either exporter, ending with a minute of churn and a scrape every 15 seconds.
+func measure(name string, p *process, churn func(over time.Duration)) {
 	syncCPU := p.cpu()
 	scrapeTime, series := median(5, scrape), fetchMetrics().count()
 
-	before, churn := p.cpu(), period(time.Minute)
-	var running sync.WaitGroup
-	running.Go(func() {
-		for range 4 {
-			time.Sleep(churn/4 - timed(scrape))
-		}
-	})
-	running.Go(func() {
-		for range 2 {
-			c.writeUsage(churn / 2)
-		}
-	})
+	before, minute := p.cpu(), period(time.Minute)
 	took := timed(func() {
-		paced(100*int(churn.Seconds()), 100, func(i int) {
-			running.Go(func() {
-				namespace, _, name := names(i * 7919 % c.pods)
-				patch := fmt.Appendf(nil, `{"metadata":{"annotations":{"touched":"%d"}}}`, time.Now().UnixNano())
-				must(c.api.Pods(namespace).Patch(ctx, name, types.MergePatchType, patch, meta.PatchOptions{}))
-			})
-		})
-		running.Wait()
+		var running sync.WaitGroup
+		defer running.Wait()
+		running.Go(func() { churn(minute) })
+		for range 4 {
+			time.Sleep(minute/4 - timed(scrape))
+		}
 	})
 	report(name, "ready %.1fs, CPU to sync %.1fs, under churn %.1f millicores, peak %d MiB, %d series, scrape %s",
 		p.ready.Seconds(), syncCPU.Seconds(), 1000*float64(p.cpu()-before)/float64(took), p.peakMiB(), series, scrapeTime)
+}
+
+// churn updates 100 pods a second, and each node's usage twice.
+func (c *cluster) churn(over time.Duration) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() {
+		for range 2 {
+			c.writeUsage(over / 2)
+		}
+	})
+	paced(100*int(over.Seconds()), 100, func(i int) {
+		running.Go(func() {
+			namespace, _, name := names(i * 7919 % c.pods)
+			patch := fmt.Appendf(nil, `{"metadata":{"annotations":{"touched":"%d"}}}`, time.Now().UnixNano())
+			must(c.api.Pods(namespace).Patch(ctx, name, types.MergePatchType, patch, meta.PatchOptions{}))
+		})
+	})
 }

@@ -105,7 +105,7 @@ func (c *cluster) writeDump(path string) {
 	for i := range c.pods {
 		namespace, workload, name := names(i)
 		must(out.WriteString(layout[min(i, 1)]))
-		must(strings.NewReplacer("NAMESPACE", namespace, "WORKLOAD", workload, "PODNAME", name, "NODENAME", fmt.Sprint("node-", i%(c.pods/podsPerNode))).WriteString(out, encoded[crashesFromTheStart(i)]))
+		must(strings.NewReplacer("NAMESPACE", namespace, "WORKLOAD", workload, "PODNAME", name, "NODENAME", fmt.Sprint("node-", i%c.nodes)).WriteString(out, encoded[crashesFromTheStart(i)]))
 	}
 	must(out.WriteString(layout[2]))
 	check(out.Flush())

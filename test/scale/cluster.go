@@ -32,9 +32,9 @@ const (
 
 // cluster writes objects straight into etcd, which is many times faster than through the API.
 type cluster struct {
-	pods int
-	api  *corev1.CoreV1Client
-	etcd *etcd.Client
+	pods, nodes int
+	api         *corev1.CoreV1Client
+	etcd        *etcd.Client
 
 	kubelets *kubelets
 
@@ -47,7 +47,7 @@ type cluster struct {
 func newCluster(pods int) *cluster {
 	config := must(clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG")))
 	config.QPS, config.ContentType, config.DisableCompression = -1, runtime.ContentTypeProtobuf, true
-	c := &cluster{pods: pods, api: must(corev1.NewForConfig(config)), etcd: must(etcd.New(etcd.Config{Endpoints: []string{"127.0.0.1:2379"}}))}
+	c := &cluster{pods: pods, nodes: pods / podsPerNode, api: must(corev1.NewForConfig(config)), etcd: must(etcd.New(etcd.Config{Endpoints: []string{"127.0.0.1:2379"}}))}
 	c.kubelets = startKubelets()
 	check(json.Unmarshal(templates, &[]any{&c.pod, &c.replicaSet, &c.deployment, &c.node}))
 	return c

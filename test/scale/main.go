@@ -43,6 +43,7 @@ func main() {
 	}{
 		{"load", (*cluster).load}, {"wire", timeWire}, {"calm", measureCalm}, {"cli", timeCLI}, {"peer", measurePeer}, {"ci", ciNamespace},
 		{"unschedulable", unschedulablePods}, {"relist", forcedRelist}, {"events", eventStorm}, {"crash", halfCrash},
+		{"million", millionPods},
 	} {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), step.name) {
 			step.run(c)

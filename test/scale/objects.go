@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"iter"
+	"time"
 
 	autoscaling "k8s.io/api/autoscaling/v2"
 	core "k8s.io/api/core/v1"
@@ -35,7 +36,7 @@ func (c *cluster) objects() iter.Seq2[string, object] {
 		for i := range namespaces {
 			put("namespaces", &core.Namespace{TypeMeta: typeOf("v1", "Namespace")}, "", fmt.Sprintf("team-%03d", i))
 		}
-		for i := range c.pods / podsPerNode {
+		for i := range c.nodes {
 			put("nodes", c.nodeNamed(nodeName(i)), "", nodeName(i))
 		}
 		for i := 0; i < c.pods; i += podsPerWorkload {
@@ -46,8 +47,7 @@ func (c *cluster) objects() iter.Seq2[string, object] {
 			}
 		}
 		for i := 0; i < c.pods && more; i++ {
-			namespace, _, name := names(i)
-			put("pods", c.calmPod(i), namespace, name)
+			more = yield("pods", c.namedPod(i))
 		}
 	}
 }
@@ -77,10 +77,21 @@ func (c *cluster) workloadOf(pod int) workload {
 	return w
 }
 
-// calmPod has every other crashing workload exit by itself, so that its log must be read.
-func (c *cluster) calmPod(i int) *core.Pod {
-	_, workload, _ := names(i)
+// namedPod is a pod of the calm cluster. Every other crashing workload exits by itself, so that its log must be read.
+func (c *cluster) namedPod(i int) *core.Pod {
+	namespace, workload, name := names(i)
 	pod := c.podOf(workload, i)
+	identify(pod, namespace, name)
+	// No two pods started at the same time.
+	earlier := func(t *meta.Time) { t.Time = t.Add(-time.Duration(i) * time.Second) }
+	earlier(&pod.CreationTimestamp)
+	earlier(pod.Status.StartTime)
+	for j := range pod.Status.Conditions {
+		earlier(&pod.Status.Conditions[j].LastTransitionTime)
+	}
+	for _, status := range pod.Status.ContainerStatuses {
+		earlier(&status.State.Running.StartedAt)
+	}
 	switch {
 	case !crashesFromTheStart(i):
 		return pod
@@ -96,7 +107,7 @@ func (c *cluster) podOf(workload string, node int) *core.Pod {
 	pod := c.pod.DeepCopy()
 	pod.Labels["pod-template-hash"], pod.Labels["app"] = templateHash, workload
 	pod.OwnerReferences[0].Name = workload + "-" + templateHash
-	pod.Spec.NodeName = nodeName(node % (c.pods / podsPerNode))
+	pod.Spec.NodeName = nodeName(node % c.nodes)
 	pod.Spec.Containers[0].Image = imageOf(workload)
 	return pod
 }

@@ -36,8 +36,8 @@ func start(program string, args ...string) *process {
 	return p
 }
 
-func startPodtriage() *process {
-	p := start("bin/podtriage", "serve", "--read-logs", "--log.level=debug", "--web.listen-address="+address)
+func startPodtriage(flags ...string) *process {
+	p := start("bin/podtriage", append([]string{"serve", "--read-logs", "--log.level=debug", "--web.listen-address=" + address}, flags...)...)
 	p.ready = await("podtriage to be ready", func() bool { return get(address+"/-/ready", io.Discard) == nil })
 	return p
 }

@@ -25,13 +25,17 @@ func (c *cluster) serveUsage() {
 // writeUsage gives every node a new reading, spread over the given time.
 func (c *cluster) writeUsage(over time.Duration) {
 	b := c.batch()
-	spread(c.pods/podsPerNode, over, func(i int) {
-		reading := must(json.Marshal(map[string]any{
-			"apiVersion": "metrics.k8s.io/v1beta1", "kind": "NodeMetrics", "timestamp": time.Now(), "window": "20s",
-			"metadata": map[string]any{"name": nodeName(i), "uid": uid(nodeName(i)), "labels": c.node.Labels},
-			"usage":    map[string]string{"cpu": fmt.Sprint(1e9+rand.Int64N(1e9), "n"), "memory": fmt.Sprint(2<<20+rand.IntN(1<<20), "Ki")},
-		}))
+	spread(c.nodes, over, func(i int) {
+		reading := must(json.Marshal(c.usageOf(i)))
 		b.add(etcd.OpPut(key("metrics.k8s.io/nodes", "", nodeName(i)), string(reading)))
 	})
 	b.flush()
+}
+
+func (c *cluster) usageOf(node int) map[string]any {
+	return map[string]any{
+		"apiVersion": "metrics.k8s.io/v1beta1", "kind": "NodeMetrics", "timestamp": time.Now(), "window": "20s",
+		"metadata": map[string]any{"name": nodeName(node), "uid": uid(nodeName(node)), "labels": c.node.Labels},
+		"usage":    map[string]string{"cpu": fmt.Sprint(1e9+rand.Int64N(1e9), "n"), "memory": fmt.Sprint(2<<20+rand.IntN(1<<20), "Ki")},
+	}
 }
