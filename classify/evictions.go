@@ -17,10 +17,7 @@ func asStopped(v *cluster.View, pod *cluster.Pod) *cluster.Pod {
 	}
 	if pod.Reason == "" && !pod.Spec.RunsToCompletion {
 		if eviction := v.PodEvents(pod).Of("Evicted").Newest(); eviction != nil {
-			evicted, extra := *pod, *pod.Extra
-			extra.Reason, extra.Message = eviction.Reason, eviction.Message
-			evicted.Phase, evicted.Extra = cluster.Failed, &extra
-			return &evicted
+			return pod.AsFailed(eviction.Reason, eviction.Message)
 		}
 	}
 	if pod.Phase != cluster.Failed {

@@ -41,7 +41,8 @@ type Controller struct {
 	Suspended, Deleting bool
 	Rollout             Rollout
 
-	parent Ref
+	// These name the object that owns it, in the same namespace.
+	parentKind, parentName string
 }
 
 // Rollout is how a controller replaces its pods, and how far it has got.
@@ -89,10 +90,10 @@ func (c *Compactor) controller(kind string, object *meta.ObjectMeta, template *c
 	owner := controllerOf(object)
 	switch kind {
 	case KindReplicaSet, KindJob, KindRevision:
-		out.parent = owner
+		out.parentKind, out.parentName = owner.Kind, owner.Name
 	}
 	if prefix := generatePrefix(object); kind == KindJob && owner.Kind == "" && prefix != "" && prefix != object.Name {
-		out.parent = Ref{namespaceOf(object), KindJob, prefix}
+		out.parentKind, out.parentName = KindJob, prefix
 	}
 	if kind != KindRevision && owner.Kind != KindDeployment {
 		out.Manager, out.Tags = managerOf(object, owner), c.tags(object)

@@ -8,13 +8,11 @@ import (
 	apps "k8s.io/api/apps/v1"
 )
 
-// Labels is a set of labels. Equal sets share their memory and compare equal. It can be given to a selector.
+// Labels is a set of labels. Equal sets compare equal. It can be given to a selector.
 type Labels struct {
 	// encoded has a line of key=value for each label, in the order of the keys.
-	encoded *string
+	encoded string
 }
-
-var labelSets pool[string]
 
 // LabelsOf leaves out the labels that differ between the pods of a StatefulSet or a Job.
 func LabelsOf(all map[string]string) Labels {
@@ -24,15 +22,12 @@ func LabelsOf(all map[string]string) Labels {
 			keys = append(keys, key)
 		}
 	}
-	if len(keys) == 0 {
-		return Labels{}
-	}
 	slices.Sort(keys)
 	encoded := make([]byte, 0, 512)
 	for _, key := range keys {
 		encoded = append(append(append(append(encoded, name(key)...), '='), name(all[key])...), '\n')
 	}
-	return Labels{labelSets.share(DigestOf(encoded), func() *string { return new(string(encoded)) })}
+	return Labels{string(encoded)}
 }
 
 // IsPerPodLabel reports whether a controller gives each pod its own value of this label.
@@ -43,10 +38,7 @@ func IsPerPodLabel(key string) bool {
 // All yields each key and value, in the order of the keys.
 func (l Labels) All() iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
-		if l == (Labels{}) {
-			return
-		}
-		for line := range strings.Lines(*l.encoded) {
+		for line := range strings.Lines(l.encoded) {
 			key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
 			if !yield(key, value) {
 				return

@@ -33,7 +33,7 @@ func (s *State) changed(ref Ref, old, value any) {
 		owner.Controller, _ = value.(*Controller)
 		if owner.Controller != nil {
 			owner.MostAvailable = min(max(owner.MostAvailable, owner.Controller.Available), owner.Controller.Desired)
-			s.adopt(owner, owner.Controller.parent)
+			s.adopt(owner, Ref{ref.Namespace, owner.Controller.parentKind, owner.Controller.parentName})
 		}
 		s.touch(owner.Root().Ref)
 		s.prune(owner)
@@ -99,6 +99,7 @@ func (s *State) replacePod(old *Pod, arriving *arrivingPod) {
 		if pod.Owner.Controller == nil && pod.Owner.Parent == nil {
 			s.adopt(pod.Owner, arriving.likelyParent)
 		}
+		shareTraits(pod)
 		pod.Owner.addPod(pod)
 		s.count(pod, 1)
 		s.markChanged(pod.Ref())
@@ -123,11 +124,25 @@ func (s *State) replacePod(old *Pod, arriving *arrivingPod) {
 	}
 }
 
+// shareTraits has an arriving pod use the traits of a replica, or failing that the labels of its template, if they are equal.
+func shareTraits(pod *Pod) {
+	const searched = 8
+	replicas := pod.Owner.Pods
+	for _, replica := range replicas[max(len(replicas)-searched, 0):] {
+		if replica.Traits.equal(pod.Traits) {
+			pod.Traits = replica.Traits
+			return
+		}
+	}
+	if controller := pod.Owner.Controller; controller != nil && controller.Template.Labels == pod.Labels {
+		pod.Traits = &Traits{pod.Spec, controller.Template.Labels, pod.Images, pod.Extra}
+	}
+}
+
 // samePod spares the work of an update that changed nothing that we keep.
 func samePod(a, b *Pod) bool {
-	return a.UID == b.UID && a.Owner == b.Owner && a.node == b.node && a.Spec == b.Spec && a.Labels == b.Labels && a.Images == b.Images &&
+	return a.UID == b.UID && a.Owner == b.Owner && a.node == b.node && a.Traits.equal(b.Traits) &&
 		a.Phase == b.Phase && a.Ready == b.Ready && a.ReadyChanged == b.ReadyChanged && a.Scheduled == b.Scheduled &&
-		(a.Extra == b.Extra || reflect.DeepEqual(a.Extra, b.Extra)) &&
 		slices.EqualFunc(a.Containers, b.Containers, func(x, y Container) bool { return x == y || reflect.DeepEqual(x, y) })
 }
 

@@ -20,22 +20,23 @@ func in[T any](s *State, scope Scope) iter.Seq2[Ref, *T] {
 		if held == nil {
 			return
 		}
-		for name := range held.names() {
-			if !yield(Ref{scope.Namespace, scope.Kind, name}, held.get(name).value.(*T)) {
+		for name, object := range held.all() {
+			if !yield(Ref{scope.Namespace, scope.Kind, name}, object.value.(*T)) {
 				return
 			}
 		}
 	}
 }
 
+// sortedIn is for any kind but pods.
 func sortedIn[T any](s *State, scope Scope) []*T {
 	held := s.objects[scope]
 	if held == nil {
 		return nil
 	}
 	var sorted []*T
-	for _, name := range slices.Sorted(held.names()) {
-		sorted = append(sorted, held.get(name).value.(*T))
+	for _, name := range slices.Sorted(maps.Keys(held.byName)) {
+		sorted = append(sorted, held.byName[name].value.(*T))
 	}
 	return sorted
 }

@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"slices"
+	"unique"
 
 	core "k8s.io/api/core/v1"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -58,7 +59,7 @@ var poolLabels = []string{
 
 func (c *Compactor) node(in *core.Node) *Node {
 	out := &Node{
-		Labels: in.Labels, Taints: in.Spec.Taints, Pool: poolOf(in.Labels), Created: At(in.CreationTimestamp.Time),
+		Labels: sharedLabels(in.Labels), Taints: in.Spec.Taints, Pool: poolOf(in.Labels), Created: At(in.CreationTimestamp.Time),
 		Allocatable: resourcesOf(in.Status.Allocatable), Capacity: resourcesOf(in.Status.Capacity),
 		Cordoned: in.Spec.Unschedulable, Deleting: in.DeletionTimestamp != nil, Tags: c.tags(&in.ObjectMeta),
 	}
@@ -77,6 +78,15 @@ func (c *Compactor) node(in *core.Node) *Node {
 		}
 	}
 	return out
+}
+
+// sharedLabels copies a node's labels, with one copy of each text among the nodes that arrive together.
+func sharedLabels(labels map[string]string) map[string]string {
+	shared := make(map[string]string, len(labels))
+	for key, value := range labels {
+		shared[unique.Make(key).Value()] = unique.Make(value).Value()
+	}
+	return shared
 }
 
 func poolOf(labels map[string]string) string {

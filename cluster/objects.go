@@ -3,13 +3,17 @@ package cluster
 import (
 	"iter"
 	"maps"
+
+	"k8s.io/utils/third_party/forked/golang/btree"
 )
 
 // scopeObjects holds the objects of one kind in one namespace.
 type scopeObjects struct {
 	byName map[string]stored
-	// pods takes the place of byName for pods, which are too many to spend a stored on each.
-	pods    map[string]*Pod
+	// pods takes the place of byName for pods. They are most of the state, and a map would spend three times as much on each.
+	pods *btree.BTree[*Pod]
+	// wanted is the key for a look-up in pods.
+	wanted  Pod
 	version version
 }
 
@@ -21,41 +25,72 @@ type stored struct {
 }
 
 func newScopeObjects(kind string) *scopeObjects {
+	const degree = 32
 	if kind == KindPod {
-		return &scopeObjects{pods: map[string]*Pod{}}
+		return &scopeObjects{pods: btree.New(degree, func(a, b *Pod) bool { return a.Name < b.Name })}
 	}
 	return &scopeObjects{byName: map[string]stored{}}
 }
 
-func (o *scopeObjects) len() int { return len(o.byName) + len(o.pods) }
+func (o *scopeObjects) len() int {
+	if o.pods != nil {
+		return o.pods.Len()
+	}
+	return len(o.byName)
+}
 
 // get gives a pod the version of its whole namespace.
 func (o *scopeObjects) get(name string) stored {
-	if pod := o.pods[name]; pod != nil {
+	if o.pods == nil {
+		return o.byName[name]
+	}
+	o.wanted.Name = name
+	if pod, found := o.pods.Get(&o.wanted); found {
 		return stored{pod, o.version, pod.unconfirmed}
 	}
-	return o.byName[name]
+	return stored{}
 }
 
-func (o *scopeObjects) set(name string, object stored) {
-	if pod, isPod := object.value.(*Pod); isPod {
-		// Its own copy of the name is the key, so that the map keeps no other alive.
-		o.pods[pod.Name], pod.unconfirmed = pod, object.unconfirmed
-		return
+// put returns what it replaces. The object keeps its version.
+func (o *scopeObjects) put(name string, value any) (old any) {
+	if o.pods == nil {
+		previous := o.byName[name]
+		o.byName[name] = stored{value: value, version: previous.version}
+		return previous.value
 	}
-	o.byName[name] = object
+	pod := value.(*Pod)
+	pod.unconfirmed = false
+	if previous, found := o.pods.ReplaceOrInsert(pod); found {
+		return previous
+	}
+	return nil
 }
 
 func (o *scopeObjects) remove(name string) {
-	delete(o.pods, name)
+	if o.pods != nil {
+		o.pods.Delete(&Pod{Name: name})
+	}
 	delete(o.byName, name)
 }
 
-func (o *scopeObjects) names() iter.Seq[string] {
-	if o.pods != nil {
-		return maps.Keys(o.pods)
+// all yields the objects by name. They must not be put or removed meanwhile.
+func (o *scopeObjects) all() iter.Seq2[string, stored] {
+	if o.pods == nil {
+		return maps.All(o.byName)
 	}
-	return maps.Keys(o.byName)
+	return func(yield func(string, stored) bool) {
+		o.pods.Ascend(func(pod *Pod) bool { return yield(pod.Name, stored{pod, o.version, pod.unconfirmed}) })
+	}
+}
+
+func (o *scopeObjects) markUnconfirmed() {
+	for name, object := range o.all() {
+		if pod, isPod := object.value.(*Pod); isPod {
+			pod.unconfirmed = true
+		} else {
+			o.byName[name] = stored{object.value, object.version, true}
+		}
+	}
 }
 
 func (s *State) object(ref Ref) any {
@@ -72,9 +107,7 @@ func (s *State) store(ref Ref, value any) (old any) {
 		held = newScopeObjects(ref.Kind)
 		s.objects[scope] = held
 	}
-	previous := held.get(ref.Name)
-	held.set(ref.Name, stored{value: value, version: previous.version})
-	return previous.value
+	return held.put(ref.Name, value)
 }
 
 // within yields the namespaces that a scope covers, each with its objects of that kind.
@@ -92,22 +125,22 @@ func (s *State) within(wanted Scope) iter.Seq2[string, *scopeObjects] {
 // BeginList marks the start of a list of a scope. Call Sweep at its end.
 func (s *State) BeginList(scope Scope) {
 	for _, held := range s.within(scope) {
-		for name := range held.names() {
-			object := held.get(name)
-			object.unconfirmed = true
-			held.set(name, object)
-		}
+		held.markUnconfirmed()
 	}
 }
 
 // Sweep deletes the objects of a scope that have not been Put since BeginList.
 func (s *State) Sweep(scope Scope) {
+	var gone []Ref
 	for namespace, held := range s.within(scope) {
-		for name := range held.names() {
-			if held.get(name).unconfirmed {
-				s.Delete(Ref{namespace, scope.Kind, name})
+		for name, object := range held.all() {
+			if object.unconfirmed {
+				gone = append(gone, Ref{namespace, scope.Kind, name})
 			}
 		}
+	}
+	for _, ref := range gone {
+		s.Delete(ref)
 	}
 }
 

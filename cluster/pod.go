@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -17,13 +18,11 @@ type Pod struct {
 	UID   UID
 	Owner *Owner
 	// node is nil until the pod is scheduled.
-	node   *NodeInfo
-	Spec   *SharedSpec
-	Labels Labels
+	node *NodeInfo
+	// Traits is never nil, and never changes.
+	*Traits
 	// Containers is parallel to SharedSpec.Containers.
 	Containers []Container
-	// Extra is never nil. Most pods share one empty value.
-	*Extra
 
 	Created, Scheduled Time
 	// ReadyChanged is when Ready last changed.
@@ -34,8 +33,21 @@ type Pod struct {
 	unconfirmed bool
 	// slot is the pod's position in Owner.Pods.
 	slot int32
-	// Images is a digest of the images that its containers really run. It is zero until they all do.
+}
+
+// Traits is what replicas usually have in common. The state gives them one value where they do.
+type Traits struct {
+	Spec   *SharedSpec
+	Labels Labels
+	// Images is a digest of the images that the containers really run. It is zero until they all do.
 	Images uint32
+	// Extra is never nil. Most pods share one empty value.
+	*Extra
+}
+
+func (t *Traits) equal(other *Traits) bool {
+	sameExtra := t.Extra == other.Extra || reflect.DeepEqual(t.Extra, other.Extra)
+	return t.Spec == other.Spec && t.Labels == other.Labels && t.Images == other.Images && sameExtra
 }
 
 // Extra holds what most pods lack.
@@ -110,6 +122,15 @@ func (p *Pod) Finished() bool { return p.Phase >= Succeeded }
 // Active reports whether the pod is meant to be running.
 func (p *Pod) Active() bool { return !p.Finished() && p.DeleteBy == 0 }
 
+// AsFailed returns a copy of the pod that has failed for this reason.
+func (p *Pod) AsFailed(reason string, message Message) *Pod {
+	failed, traits, extra := *p, *p.Traits, *p.Extra
+	extra.Reason, extra.Message = reason, message
+	traits.Extra = &extra
+	failed.Phase, failed.Traits = Failed, &traits
+	return &failed
+}
+
 // NewerPod returns the later created of two pods, of which the first may be nil. Names break ties.
 func NewerPod(a, b *Pod) *Pod {
 	if a == nil || cmp.Or(cmp.Compare(b.Created, a.Created), strings.Compare(b.Name, a.Name)) > 0 {
@@ -130,9 +151,7 @@ func (c *Compactor) pod(in *core.Pod, spec *SharedSpec) *arrivingPod {
 	pod := &Pod{
 		Name:    name(in.Name),
 		UID:     hashUID(in.UID),
-		Spec:    spec,
-		Labels:  LabelsOf(in.Labels),
-		Images:  imagesOf(in),
+		Traits:  &Traits{Spec: spec, Labels: LabelsOf(in.Labels), Images: imagesOf(in), Extra: &noExtra},
 		Created: At(in.CreationTimestamp.Time),
 		Phase:   phases[in.Status.Phase],
 	}
@@ -161,7 +180,6 @@ func (c *Compactor) pod(in *core.Pod, spec *SharedSpec) *arrivingPod {
 	if c.KeepsSetupOf(in) {
 		extra.ownSetup = c.setup(&in.Spec)
 	}
-	pod.Extra = &noExtra
 	if !extra.empty() {
 		pod.Extra = new(extra)
 	}

@@ -219,8 +219,12 @@ func (v *View) WantPodsOn(nodes ...*NodeInfo) {
 
 // KnowsAllPodsOn reports whether a node's sums are whole. Otherwise they are only lower bounds.
 func (v *View) KnowsAllPodsOn(info *NodeInfo) bool {
+	// Pods that go out of view are deleted, which is a change of its own. So a healthy node keeps no verdict for this.
+	if v.state.Synced(KindPod, "") {
+		return true
+	}
 	v.reads.syncSeen = v.state.syncVersion
-	return v.state.listed[info.Name] || v.state.Synced(KindPod, "")
+	return v.state.listed[info.Name]
 }
 
 // Claim returns a claim, or nil.

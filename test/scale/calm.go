@@ -50,7 +50,7 @@ func (c *cluster) checkCalmFindings() {
 	})
 	shown := fetchMetrics()
 	found := shown.count("podtriage_finding_pods{", `"oom_killed"`) + shown.count("podtriage_finding_pods{", loggedCause)
-	if all := shown.count("podtriage_finding_pods{"); found != c.crashingWorkloads() || all != found {
+	if all := shown.count("podtriage_finding_pods{", `"Deployment"`); found != c.crashingWorkloads() || all != found {
 		log.Panicf("podtriage explains %d crashing workloads of %d, and has %d findings", found, c.crashingWorkloads(), all)
 	}
 	if found := shown.count("podtriage_node_usage_cpu_cores{"); found != c.nodes {

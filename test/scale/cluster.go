@@ -65,10 +65,19 @@ func names(pod int) (namespace, workload, name string) {
 
 func nodeName(node int) string { return fmt.Sprintf("node-%04d", node) }
 
-func crashesFromTheStart(pod int) bool { return pod/podsPerWorkload%100 == 0 }
+// crashesFromTheStart picks one workload of each hundred, in ever different namespaces.
+func crashesFromTheStart(pod int) bool {
+	workload := pod / podsPerWorkload
+	return workload%100 == workload/100%100
+}
 
-func (c *cluster) crashingWorkloads() int {
-	return ((c.pods+podsPerWorkload-1)/podsPerWorkload + 99) / 100
+func (c *cluster) crashingWorkloads() (count int) {
+	for pod := 0; pod < c.pods; pod += podsPerWorkload {
+		if crashesFromTheStart(pod) {
+			count++
+		}
+	}
+	return count
 }
 
 func (c *cluster) load() {

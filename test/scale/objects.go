@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"hash/crc32"
 	"iter"
 	"time"
 
@@ -95,20 +96,26 @@ func (c *cluster) namedPod(i int) *core.Pod {
 	switch {
 	case !crashesFromTheStart(i):
 		return pod
-	case i/podsPerWorkload%200 == 0:
+	case i/podsPerWorkload/100%2 == 0:
 		return crash(pod)
 	}
 	return exit(pod)
 }
 
-func imageOf(workload string) string { return "registry.example.com/shop/" + workload + ":1.4.2" }
+// personalise gives a workload its own image, and one of a thousand memory limits.
+func personalise(spec *core.PodSpec, workload string) {
+	app := &spec.Containers[0]
+	app.Image = "registry.example.com/shop/" + workload + ":1.4.2"
+	mebibytes := 256 + int64(crc32.ChecksumIEEE([]byte(workload))%1000)
+	app.Resources.Limits[core.ResourceMemory] = *resource.NewQuantity(mebibytes<<20, resource.BinarySI)
+}
 
 func (c *cluster) podOf(workload string, node int) *core.Pod {
 	pod := c.pod.DeepCopy()
 	pod.Labels["pod-template-hash"], pod.Labels["app"] = templateHash, workload
 	pod.OwnerReferences[0].Name = workload + "-" + templateHash
 	pod.Spec.NodeName = nodeName(node % c.nodes)
-	pod.Spec.Containers[0].Image = imageOf(workload)
+	personalise(&pod.Spec, workload)
 	return pod
 }
 
@@ -139,7 +146,7 @@ func (c *cluster) putWorkload(put putFunc, w workload) {
 	r.Labels["app"], r.Labels["pod-template-hash"] = w.name, templateHash
 	for _, template := range []*core.PodTemplateSpec{&d.Spec.Template, &r.Spec.Template} {
 		template.Labels["app"] = w.name
-		template.Spec.Containers[0].Image = imageOf(w.name)
+		personalise(&template.Spec, w.name)
 		template.Spec.Containers[0].Env[0] = core.EnvVar{Name: "PEER_URL", Value: w.calls}
 	}
 	port := core.ServicePort{Port: 80, Protocol: core.ProtocolTCP, TargetPort: intstr.FromString("http")}
