@@ -42,8 +42,8 @@ func main() {
 		run  func(*cluster)
 	}{
 		{"load", (*cluster).load}, {"wire", timeWire}, {"calm", measureCalm}, {"cli", timeCLI}, {"peer", measurePeer}, {"ci", ciNamespace},
-		{"unschedulable", unschedulablePods}, {"relist", forcedRelist}, {"events", eventStorm}, {"crash", halfCrash},
-		{"million", millionPods},
+		{"unschedulable", unschedulablePods}, {"relist", forcedRelist}, {"events", eventStorm},
+		{"database", databaseDown}, {"logs", longLogs}, {"crash", halfCrash}, {"million", millionPods},
 	} {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), step.name) {
 			step.run(c)

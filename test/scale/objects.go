@@ -102,11 +102,11 @@ func (c *cluster) namedPod(i int) *core.Pod {
 	return exit(pod)
 }
 
-// personalise gives a workload its own image, and one of a thousand memory limits.
+// personalise gives a workload its own image, and one of 500 memory limits.
 func personalise(spec *core.PodSpec, workload string) {
 	app := &spec.Containers[0]
 	app.Image = "registry.example.com/shop/" + workload + ":1.4.2"
-	mebibytes := 256 + int64(crc32.ChecksumIEEE([]byte(workload))%1000)
+	mebibytes := 256 + int64(crc32.ChecksumIEEE([]byte(workload))%500)
 	app.Resources.Limits[core.ResourceMemory] = *resource.NewQuantity(mebibytes<<20, resource.BinarySI)
 }
 

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	core "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -60,14 +62,26 @@ func (c *Client) listUsage(ctx context.Context, q query, item func(cluster.Recor
 		return err
 	}
 	defer body.Close()
+	// The whole type would spend most of the time on labels and maps.
 	var list struct {
-		Items []cluster.NodeMetrics `json:"items"`
+		Items []struct {
+			Metadata struct {
+				Name string `json:"name"`
+			} `json:"metadata"`
+			Usage struct {
+				CPU    resource.Quantity `json:"cpu"`
+				Memory resource.Quantity `json:"memory"`
+			} `json:"usage"`
+		} `json:"items"`
 	}
 	if err := json.UnmarshalRead(body, &list, json.WithUnmarshalers(cluster.BoundedQuantities)); err != nil {
 		return err
 	}
-	for i := range list.Items {
-		item(c.compactor.Compact(&list.Items[i]))
+	reading := cluster.NodeMetrics{Usage: core.ResourceList{}}
+	for _, node := range list.Items {
+		reading.Name = node.Metadata.Name
+		reading.Usage[core.ResourceCPU], reading.Usage[core.ResourceMemory] = node.Usage.CPU, node.Usage.Memory
+		item(c.compactor.Compact(&reading))
 	}
 	return nil
 }

@@ -1,6 +1,10 @@
 package live
 
-import "github.com/podtriage/podtriage/cluster"
+import (
+	"sync"
+
+	"github.com/podtriage/podtriage/cluster"
+)
 
 // masks cut from a kind's wire form the bulky fields that compaction never looks at, which saves most of the generated
 // decoder's time. A property test checks that they change nothing.
@@ -21,6 +25,16 @@ var podSpecPaths = map[string]string{
 	cluster.KindJob:                   "Spec.Template.Spec",
 	cluster.KindCronJob:               "Spec.JobTemplate.Spec.Template.Spec",
 }
+
+var masksByKind = sync.OnceValue(func() map[string]masks {
+	all := map[string]masks{}
+	for _, kind := range cluster.Kinds() {
+		if kind.Name != cluster.KindNodeMetrics {
+			all[kind.Name] = masksFor(kind)
+		}
+	}
+	return all
+})
 
 func masksFor(kind cluster.Kind) masks {
 	if path, isController := podSpecPaths[kind.Name]; isController {

@@ -35,7 +35,7 @@ type decoder struct {
 }
 
 func (c *Client) decoder(kind cluster.Kind) *decoder {
-	return &decoder{objectDecoder: objectDecoder{kind: kind, masks: masksFor(kind), compactor: c.compactor}}
+	return &decoder{objectDecoder: objectDecoder{kind: kind, masks: masksByKind()[kind.Name], compactor: c.compactor}}
 }
 
 func (d *decoder) readMessage(from io.Reader, size uint64) error {
