@@ -11,7 +11,7 @@ import (
 )
 
 func explainCommand(app *kingpin.Application) func(context.Context) error {
-	command := app.Command("explain", "Say what is wrong and how to fix it, from a cluster or a dump. Exits 1 on findings.")
+	command := app.Command("explain", "Say what is wrong and how to fix it, from a cluster, an exporter or a dump. Exits 1 on findings.")
 	var request engine.Request
 	command.Arg("KIND/NAME", "One workload, pod, claim or node, such as deploy/web.").StringVar(&request.Target)
 	command.Flag("namespace", "Namespace. Default: the context's, or all of a dump.").Short('n').PlaceHolder("NAME").StringVar(&request.Namespace)

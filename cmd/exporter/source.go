@@ -20,13 +20,16 @@ import (
 	"github.com/podtriage/podtriage/internal/report"
 	"github.com/podtriage/podtriage/internal/source/dump"
 	"github.com/podtriage/podtriage/internal/source/live"
+	"github.com/podtriage/podtriage/internal/source/remote"
 )
 
-// source answers the questions of `explain` and `mcp`, from a cluster or from dumps.
+// source answers the questions of `explain` and `mcp`, from a cluster, an exporter or dumps.
 type source struct {
 	cluster *live.Options
 	files   []string
 	at      string
+	// exporter is nil without --exporter.
+	exporter *remote.Address
 
 	// These are set once dumps have been read.
 	dumps  *dump.Reader
@@ -38,18 +41,22 @@ func addSourceFlags(command *kingpin.CmdClause, filesHelp string) *source {
 	s := &source{}
 	command.Flag("filename", filesHelp).Short('f').PlaceHolder("FILE").StringsVar(&s.files)
 	command.Flag("at", "When the dump was taken. Default: its newest timestamp.").PlaceHolder("RFC3339").StringVar(&s.at)
+	s.addExporterFlag(command)
 	s.cluster = clusterFlags(command)
 	return s
 }
 
 // open reads the dumps, or else checks the kubeconfig. It sends nothing to a cluster.
 func (s *source) open() error {
+	if s.exporter != nil && len(s.files) > 0 {
+		return errors.New("-f reads a dump, and --exporter asks about a live cluster: give one of them")
+	}
 	if len(s.files) == 0 {
 		if s.at != "" {
 			return errors.New("--at dates a dump: add -f, or drop --at")
 		}
 		s.cluster.Compress = true
-		_, err := live.Connect(*s.cluster, &cluster.Compactor{})
+		_, err := s.connect()
 		return err
 	}
 	at, err := time.Parse(time.RFC3339, s.at)
@@ -69,9 +76,12 @@ func (s *source) open() error {
 }
 
 func (s *source) answer(ctx context.Context, request engine.Request) (r *report.Report, err error) {
-	if s.dumps != nil {
+	switch {
+	case s.dumps != nil:
 		r, err = s.fromDumps(request)
-	} else {
+	case s.exporter != nil:
+		r, err = s.fromExporter(ctx, request)
+	default:
 		r, err = s.fromCluster(ctx, request)
 	}
 	if err == nil {

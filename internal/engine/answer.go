@@ -46,11 +46,19 @@ func (e *Engine) Answer(q Question, clock cluster.Clock) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	question, answer := q.Ref, Answer{Subjects: subjects}
-	asked := evaluation{engine: e, clock: clock, done: map[cluster.Ref]bool{}, wired: map[string]map[cluster.Ref][]*cause.Finding{}}
+	asked := e.newEvaluation(func(subject cluster.Ref) classify.Verdict {
+		verdict := classify.Evaluate(e.state, subject, clock)
+		e.verdicts.panics.record(verdict.Panics)
+		return verdict
+	})
+	findings := e.gather(q.Ref, subjects, asked)
+	return Answer{Findings: classify.Roots(findings), Subjects: subjects, Reads: asked.reads}, nil
+}
+
+// gather returns the subjects' findings, and those of others that belong with them.
+func (e *Engine) gather(question cluster.Ref, subjects []cluster.Ref, asked *evaluation) (findings []*cause.Finding) {
 	evaluate := asked.findingsOn
-	var findings []*cause.Finding
-	for _, subject := range answer.Subjects {
+	for _, subject := range subjects {
 		findings = append(findings, evaluate(subject)...)
 	}
 	// What a victim needs may be a victim too.
@@ -72,8 +80,7 @@ func (e *Engine) Answer(q Question, clock cluster.Clock) (Answer, error) {
 			findings = append(findings, aboutDeadNodes(evaluate(victim.Shared.Ref))...)
 		}
 	}
-	answer.Findings, answer.Reads = classify.Roots(findings), asked.reads
-	return answer, nil
+	return findings
 }
 
 // Subjects returns what a question covers, without evaluating it.
@@ -136,12 +143,19 @@ func (e *Engine) InGracePeriod(subjects []cluster.Ref, now cluster.Time) (pods i
 
 // evaluation evaluates each subject of one question once.
 type evaluation struct {
-	engine *Engine
-	clock  cluster.Clock
-	reads  []cluster.Read
-	done   map[cluster.Ref]bool
+	engine    *Engine
+	verdictOn func(cluster.Ref) classify.Verdict
+	reads     []cluster.Read
+	done      map[cluster.Ref]bool
 	// wired holds the findings on Services and addresses, by namespace and workload.
 	wired map[string]map[cluster.Ref][]*cause.Finding
+}
+
+func (e *Engine) newEvaluation(verdictOn func(cluster.Ref) classify.Verdict) *evaluation {
+	return &evaluation{
+		engine: e, verdictOn: verdictOn,
+		done: map[cluster.Ref]bool{}, wired: map[string]map[cluster.Ref][]*cause.Finding{},
+	}
 }
 
 // findingsOn includes those on a workload's Services and addresses. It returns nil the second time.
@@ -161,7 +175,7 @@ func (e *evaluation) findingsOn(subject cluster.Ref) []*cause.Finding {
 		}
 		e.wired[subject.Namespace] = byWorkload
 	}
-	return append(findings, e.wired[subject.Namespace][subject]...)
+	return slices.Concat(findings, e.wired[subject.Namespace][subject])
 }
 
 // wantWorkloadsIn stands in for the reads of a workload's own objects, which no verdict records.
@@ -172,8 +186,7 @@ func (e *evaluation) wantWorkloadsIn(namespace string) {
 }
 
 func (e *evaluation) evaluate(subject cluster.Ref) []*cause.Finding {
-	verdict := classify.Evaluate(e.engine.state, subject, e.clock)
-	e.engine.verdicts.panics.record(verdict.Panics)
+	verdict := e.verdictOn(subject)
 	e.reads = append(e.reads, verdict.Reads.Objects...)
 	return verdict.Findings
 }
@@ -200,15 +213,22 @@ func covers(question, ref cluster.Ref) bool {
 	return ref.Name == question.Name && strings.EqualFold(ref.Kind, question.Kind)
 }
 
+// ownerlessKinds are the subjects that have a name and are no workloads.
+var ownerlessKinds = []string{cluster.KindClaim, cluster.KindQuota, cluster.KindNode, cluster.KindPool}
+
 func (e *Engine) subjects(question cluster.Ref) []cluster.Ref {
 	if question.Kind == cluster.KindService {
 		return e.workloadsBehind(question)
 	}
-	found := e.state.Subjects()
-	maps.DeleteFunc(found, func(subject cluster.Ref, _ struct{}) bool { return !covers(question, subject) })
+	found := map[cluster.Ref]struct{}{}
+	// Listing every subject is most of the cost on a large cluster, and the owners below are enough to find a workload.
+	if question.Name == "" || slices.Contains(ownerlessKinds, question.Kind) {
+		found = e.state.Subjects()
+		maps.DeleteFunc(found, func(subject cluster.Ref, _ struct{}) bool { return !covers(question, subject) })
+	}
 	if question.Name != "" {
 		for owner := range e.state.Owners() {
-			if holds(owner, question) {
+			if covers(cluster.Ref{Namespace: question.Namespace}, owner.Ref) && holds(owner, question) {
 				found[owner.Root().Ref] = struct{}{}
 			}
 		}
@@ -257,8 +277,5 @@ func (e *Engine) Recovery(subject cluster.Ref, id cause.ID) classify.Recovery {
 func (e *Engine) Labels(subject cluster.Ref) map[string]string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if tags := e.state.Tags(subject); tags != nil {
-		return tags.All
-	}
-	return nil
+	return e.ownLabels(subject, nil)
 }

@@ -17,6 +17,8 @@ type Question struct {
 	cluster.Ref
 	// Selector, if set, narrows a namespace or the cluster to the workloads that match it.
 	Selector labels.Selector
+	// Copied are the keys of the labels that the compactor keeps of a workload, where it does not keep all.
+	Copied []string
 }
 
 // Request is a question as it was typed. Each field may be empty.

@@ -24,6 +24,8 @@ type Report struct {
 	Predicted bool
 	// Fit builds a finding's per-node table.
 	Fit func(*cause.Finding) fit.Table
+	// Tables stands in for Fit when an exporter has laid the tables out.
+	Tables map[*cause.Finding][]string
 	// Labels returns the labels of a finding's subject.
 	Labels func(cluster.Ref) map[string]string
 	// Cluster is repeated in each command, so that it acts on the cluster that was diagnosed.

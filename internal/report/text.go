@@ -168,7 +168,7 @@ func (t *textWriter) fitTable(f *cause.Finding) []string {
 // NodeTable returns the lines that say what stops a finding's pod on each of the nearest nodes. Most causes have none.
 func (r *Report) NodeTable(f *cause.Finding) []string {
 	if r.Fit == nil {
-		return nil
+		return r.Tables[f]
 	}
 	table := r.Fit(f)
 	if len(table.Rows) == 0 {

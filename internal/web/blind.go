@@ -46,7 +46,7 @@ func warnings(s *engine.Snapshot) (all []string) {
 	}
 	unseen := map[engine.Health][]string{}
 	for _, source := range s.Watch.Sources {
-		unseen[source.Health] = append(unseen[source.Health], strings.TrimPrefix(source.Namespace+"/"+source.Kind, "/"))
+		unseen[source.Health] = append(unseen[source.Health], sourceName(source))
 	}
 	if kinds := unseen[engine.Forbidden]; kinds != nil {
 		all = append(all, "Not allowed to read: "+strings.Join(kinds, ", ")+".")

@@ -18,6 +18,7 @@ import (
 
 	"github.com/podtriage/podtriage/collector"
 	"github.com/podtriage/podtriage/internal/engine"
+	"github.com/podtriage/podtriage/internal/report"
 )
 
 //go:embed assets
@@ -35,6 +36,7 @@ type Options struct {
 type server struct {
 	Options
 	engine    *engine.Engine
+	asker     *engine.Asker
 	templates *template.Template
 	labels    []field
 }
@@ -50,12 +52,13 @@ func Handler(e *engine.Engine, options Options) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{Options: options, engine: e, templates: parseTemplates(), labels: labelFields(options.Labels)}
+	s := &server{Options: options, engine: e, asker: engine.NewAsker(e), templates: parseTemplates(), labels: labelFields(options.Labels)}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /", s.notFound)
 	mux.HandleFunc("GET /{$}", s.overview)
 	mux.HandleFunc("GET /finding", s.finding)
 	mux.HandleFunc("GET /api/v1/findings", s.api)
+	mux.HandleFunc("GET "+report.ReplyPath, s.explain)
 	mux.HandleFunc("GET /runbooks", toRunbooks)
 	mux.HandleFunc("GET /runbooks/{$}", s.runbooks)
 	mux.HandleFunc("GET /runbooks/{slug}", s.runbook)
