@@ -3,6 +3,7 @@ package apitest
 
 import (
 	"encoding/pem"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -11,15 +12,18 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
 	"github.com/podtriage/podtriage/cluster"
@@ -35,6 +39,7 @@ type Server struct {
 
 	objects []meta.Object
 	started time.Time
+	mux     *http.ServeMux
 
 	mu        sync.Mutex
 	requests  []*http.Request
@@ -49,6 +54,7 @@ func Start(t testing.TB, workloads ...*fixture.Workload) *Server {
 		s.objects = append(s.objects, workload.Objects()...)
 	}
 	mux := http.NewServeMux()
+	s.mux = mux
 	mux.HandleFunc("GET /version", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "{}") })
 	for _, kind := range cluster.Kinds() {
 		if kind.Name == cluster.KindNodeMetrics {
@@ -93,7 +99,7 @@ func (s *Server) Requests() []*http.Request {
 	return slices.Clone(s.requests)
 }
 
-// Forbid refuses every later request for a resource, such as "statefulsets".
+// Forbid refuses every later request for a resource, such as "statefulsets" or "services/proxy".
 func (s *Server) Forbid(resource string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -102,16 +108,20 @@ func (s *Server) Forbid(resource string) {
 
 func (s *Server) authenticated(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		resource := path.Base(r.URL.Path)
+		if strings.Contains(r.URL.Path, "/proxy/") {
+			resource = "services/proxy"
+		}
 		s.mu.Lock()
 		s.requests = append(s.requests, r.Clone(r.Context()))
-		forbidden := slices.Contains(s.forbidden, path.Base(r.URL.Path))
+		forbidden := slices.Contains(s.forbidden, resource)
 		s.mu.Unlock()
 		w.Header().Set("Date", fixture.Now.Add(time.Since(s.started)).Format(http.TimeFormat))
 		switch {
 		case r.Header.Get("Authorization") != "Bearer "+Token:
-			w.WriteHeader(http.StatusUnauthorized)
+			refuse(w, apierrors.NewUnauthorized("Unauthorized"))
 		case forbidden:
-			w.WriteHeader(http.StatusForbidden)
+			refuse(w, apierrors.NewForbidden(schema.GroupResource{Resource: resource}, "", errors.New("the test forbids it")))
 		default:
 			next.ServeHTTP(w, r)
 		}

@@ -33,6 +33,12 @@ func cannotAnswer(watch engine.WatchStatus, question cluster.Ref) error {
 		return fmt.Errorf("the exporter does not watch namespace %s, only %s. Check -n, or leave out --exporter",
 			question.Namespace, words.List(watched, maxListed))
 	}
+	for _, source := range watch.Sources {
+		coversQuestion := source.Namespace == "" || source.Namespace == question.Namespace
+		if source.Kind == cluster.KindPod && source.Health == engine.Forbidden && coversQuestion {
+			return errors.New("the exporter may not list pods there. " + askTheCluster)
+		}
+	}
 	return nil
 }
 

@@ -31,6 +31,7 @@ func BenchmarkServer(b *testing.B) {
 	}
 	for name, path := range map[string]string{
 		"scrape": "/metrics", "page": "/", "search": "/?q=out+of+memory+service-49", "api": "/api/v1/findings",
+		"explain-all": "/api/v1/explain", "explain-pod": "/api/v1/explain?namespace=team-7&subject=pod/service-7-5d8f7-a",
 		"finding": "/finding?namespace=team-7&kind=Deployment&workload=service-7",
 	} {
 		b.Run(name, func(b *testing.B) {
