@@ -1,10 +1,12 @@
 package report
 
 import (
-	"encoding/json"
 	"io"
 	"maps"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/podtriage/podtriage/cause"
 )
@@ -93,9 +95,8 @@ func (r *Report) WriteVerifiedJSON(w io.Writer, proven bool, workloads []Verifie
 	}{proven, workloads, jsonReport{r.jsonFindings(r.Findings), r.Notes}})
 }
 
+// writeJSON streams, where encoding/json would hold the whole text in the exporter's memory twice over.
 func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	encoder := jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsontext.EscapeForJS(true))
+	return json.MarshalEncode(encoder, value, json.Deterministic(true), json.FormatNilSliceAsNull(true))
 }
