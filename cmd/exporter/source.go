@@ -35,6 +35,9 @@ type source struct {
 	dumps  *dump.Reader
 	engine *engine.Engine
 	clock  cluster.Clock
+	// lastAnswer spares an assistant that reads a long list page by page an evaluation of the whole dump for each.
+	lastAnswer  *engine.Answer
+	lastRequest engine.Request
 }
 
 func addSourceFlags(command *kingpin.CmdClause, filesHelp string) *source {
@@ -91,11 +94,7 @@ func (s *source) answer(ctx context.Context, request engine.Request) (r *report.
 }
 
 func (s *source) fromDumps(request engine.Request) (*report.Report, error) {
-	question, err := request.Parse("")
-	if err != nil {
-		return nil, err
-	}
-	answer, err := s.engine.Answer(question, s.clock)
+	answer, err := s.evaluateDumps(request)
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +105,22 @@ func (s *source) fromDumps(request engine.Request) (*report.Report, error) {
 			"To see whether a deletion is stuck, pass --at with the time of the dump.", words.Plural(pods, "terminating pod")))
 	}
 	return r, nil
+}
+
+func (s *source) evaluateDumps(request engine.Request) (engine.Answer, error) {
+	if s.lastAnswer != nil && request == s.lastRequest {
+		return *s.lastAnswer, nil
+	}
+	question, err := request.Parse("")
+	if err != nil {
+		return engine.Answer{}, err
+	}
+	answer, err := s.engine.Answer(question, s.clock)
+	// A question about one workload is cheap, and comes between the pages.
+	if err == nil && request.Target == "" {
+		s.lastAnswer, s.lastRequest = &answer, request
+	}
+	return answer, err
 }
 
 // fromCluster loads the kubeconfig each time, so that it follows a new login or context as the printed commands will.
