@@ -253,6 +253,9 @@ func holds(owner *cluster.Owner, question cluster.Ref) bool {
 	if covers(question, owner.Ref) {
 		return true
 	}
+	if question.Kind != cluster.KindPod && question.Kind != cluster.KindClaim {
+		return false
+	}
 	for _, pod := range owner.Pods {
 		if covers(question, pod.Ref()) {
 			return true

@@ -19,7 +19,7 @@ const (
 	// maxQuestion bounds the work of a selector, which is tried on every workload.
 	maxQuestion = 2048
 	// maxTables is few, since each takes a pass over the nodes under the engine's lock.
-	maxTables = 5
+	maxTables = 10
 )
 
 // explain answers `explain --exporter`. Unlike api it gives what is wrong now, whether or not that alerts,
@@ -27,8 +27,8 @@ const (
 func (s *server) explain(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
-	// A write fails only when the client has gone.
 	answer, status, err := s.answer(r)
+	// A write fails only when the client has gone.
 	if err != nil {
 		w.WriteHeader(status)
 		_ = report.WriteRefusal(w, err)
@@ -53,7 +53,8 @@ func (s *server) answer(r *http.Request) (answer *report.Report, status int, err
 		Labels: func(subject cluster.Ref) map[string]string { return recalled.Labels[subject] },
 	}
 	if blind != "" && answer.Failures() == 0 {
-		return nil, http.StatusServiceUnavailable, fmt.Errorf("the exporter cannot tell whether anything is wrong, since it %s. %s", blind, askTheCluster)
+		err = fmt.Errorf("the exporter cannot tell whether anything is wrong, since it %s. %s", blind, askTheCluster)
+		return nil, http.StatusServiceUnavailable, err
 	}
 	if err != nil {
 		return nil, http.StatusNotFound, err
@@ -103,16 +104,11 @@ func capFindings(answer *report.Report) {
 }
 
 func (s *server) addTables(ctx context.Context, answer *report.Report) {
-	live := report.Report{Fit: func(f *cause.Finding) fit.Table { return s.asker.FitTable(ctx, f) }}
+	fresh := report.Report{Fit: func(f *cause.Finding) fit.Table { return s.asker.FitTable(ctx, f) }}
 	answer.Tables = map[*cause.Finding][]string{}
 	for _, f := range answer.Findings {
-		if f.Picture == cause.NoPicture {
-			continue
+		if f.Picture != cause.NoPicture && len(answer.Tables) < maxTables {
+			answer.Tables[f] = fresh.NodeTable(f)
 		}
-		if len(answer.Tables) == maxTables {
-			answer.Notes = append(answer.Notes, "Only the first findings have a table of nodes. Ask about one workload to see its table.")
-			return
-		}
-		answer.Tables[f] = live.NodeTable(f)
 	}
 }

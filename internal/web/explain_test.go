@@ -1,6 +1,8 @@
 package web_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -220,14 +222,35 @@ func TestExplainSeesPastTheCap(t *testing.T) {
 func TestExplainBoundsItsTables(t *testing.T) {
 	e := engine.New(incident.Policy{})
 	e.Access(func(state *cluster.State) {
-		for i := range 7 {
+		for i := range 12 {
 			w := fixture.Named("shop", fmt.Sprint("big", i)).Container("resources: {requests: {cpu: 8}}")
 			fixture.Fill(state, w.Unscheduled("0/1 nodes are available: 1 Insufficient cpu.").With(fixture.Node("node-1", "")).Objects()...)
 		}
 	})
 	e.Tick(fixture.Now)
 	r, err := explainer(t, e)(engine.Request{})
-	if got := printed(r, err); strings.Count(got, "**Nodes:**") != 5 || !strings.Contains(got, "Only the first findings have a table") {
+	if got := printed(r, err); strings.Count(got, "**Nodes:**") != 10 {
 		t.Error(got)
 	}
+}
+
+func TestAQuestionThatWaitsForItsTurnCanBeGivenUp(t *testing.T) {
+	e := watching("")
+	e.Tick(fixture.Now)
+	asker, ended := engine.NewAsker(e), make(chan error, 2)
+	ctx, cancel := context.WithCancel(t.Context())
+	e.Access(func(*cluster.State) {
+		for range 2 {
+			go func() {
+				_, err := asker.Recall(ctx, engine.Question{})
+				ended <- err
+			}()
+		}
+		cancel()
+		// At most one of the two waits for the lock, which is held here.
+		if err := <-ended; !errors.Is(err, context.Canceled) {
+			t.Errorf("it ends with %v", err)
+		}
+	})
+	<-ended
 }
