@@ -20,36 +20,46 @@ import (
 	"github.com/podtriage/podtriage/internal/report"
 	"github.com/podtriage/podtriage/internal/source/dump"
 	"github.com/podtriage/podtriage/internal/source/live"
+	"github.com/podtriage/podtriage/internal/source/remote"
 )
 
-// source answers the questions of `explain` and `mcp`, from a cluster or from dumps.
+// source answers the questions of `explain` and `mcp`, from a cluster, an exporter or dumps.
 type source struct {
 	cluster *live.Options
 	files   []string
 	at      string
+	// exporter is nil without --exporter.
+	exporter *remote.Address
 
 	// These are set once dumps have been read.
 	dumps  *dump.Reader
 	engine *engine.Engine
 	clock  cluster.Clock
+	// lastAnswer spares an assistant that reads a long list page by page an evaluation of the whole dump for each.
+	lastAnswer  *engine.Answer
+	lastRequest engine.Request
 }
 
 func addSourceFlags(command *kingpin.CmdClause, filesHelp string) *source {
 	s := &source{}
 	command.Flag("filename", filesHelp).Short('f').PlaceHolder("FILE").StringsVar(&s.files)
 	command.Flag("at", "When the dump was taken. Default: its newest timestamp.").PlaceHolder("RFC3339").StringVar(&s.at)
+	s.addExporterFlag(command)
 	s.cluster = clusterFlags(command)
 	return s
 }
 
 // open reads the dumps, or else checks the kubeconfig. It sends nothing to a cluster.
 func (s *source) open() error {
+	if s.exporter != nil && len(s.files) > 0 {
+		return errors.New("-f reads a dump, and --exporter asks about a live cluster: give one of them")
+	}
 	if len(s.files) == 0 {
 		if s.at != "" {
 			return errors.New("--at dates a dump: add -f, or drop --at")
 		}
 		s.cluster.Compress = true
-		_, err := live.Connect(*s.cluster, &cluster.Compactor{})
+		_, err := s.connect()
 		return err
 	}
 	at, err := time.Parse(time.RFC3339, s.at)
@@ -69,9 +79,12 @@ func (s *source) open() error {
 }
 
 func (s *source) answer(ctx context.Context, request engine.Request) (r *report.Report, err error) {
-	if s.dumps != nil {
+	switch {
+	case s.dumps != nil:
 		r, err = s.fromDumps(request)
-	} else {
+	case s.exporter != nil:
+		r, err = s.fromExporter(ctx, request)
+	default:
 		r, err = s.fromCluster(ctx, request)
 	}
 	if err == nil {
@@ -81,11 +94,7 @@ func (s *source) answer(ctx context.Context, request engine.Request) (r *report.
 }
 
 func (s *source) fromDumps(request engine.Request) (*report.Report, error) {
-	question, err := request.Parse("")
-	if err != nil {
-		return nil, err
-	}
-	answer, err := s.engine.Answer(question, s.clock)
+	answer, err := s.evaluateDumps(request)
 	if err != nil {
 		return nil, err
 	}
@@ -96,6 +105,22 @@ func (s *source) fromDumps(request engine.Request) (*report.Report, error) {
 			"To see whether a deletion is stuck, pass --at with the time of the dump.", words.Plural(pods, "terminating pod")))
 	}
 	return r, nil
+}
+
+func (s *source) evaluateDumps(request engine.Request) (engine.Answer, error) {
+	if s.lastAnswer != nil && request == s.lastRequest {
+		return *s.lastAnswer, nil
+	}
+	question, err := request.Parse("")
+	if err != nil {
+		return engine.Answer{}, err
+	}
+	answer, err := s.engine.Answer(question, s.clock)
+	// A question about one workload is cheap, and comes between the pages.
+	if err == nil && request.Target == "" {
+		s.lastAnswer, s.lastRequest = &answer, request
+	}
+	return answer, err
 }
 
 // fromCluster loads the kubeconfig each time, so that it follows a new login or context as the printed commands will.
