@@ -189,6 +189,7 @@ func (r *Reading) fetch(ctx context.Context, queries ...query) error {
 }
 
 func (r *Reading) run(ctx context.Context, q query) error {
+	q.pagesAtOnce = 3
 	err := r.Client.list(ctx, q, nil, func(record cluster.Record) {
 		r.Engine.Access(func(state *cluster.State) { state.Put(record) })
 		if objects := r.objects.Add(1); r.Progress != nil {

@@ -90,7 +90,7 @@ func NewClient(config *rest.Config, compactor *cluster.Compactor) (*Client, erro
 	meta.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
 	config.UserAgent, config.WarningHandler = "podtriage/"+cmp.Or(version.Version, "dev"), rest.NoWarnings{}
-	// Each kind has one request in flight at a time, which is limit enough.
+	// Each kind has very few requests in flight at a time, which is limit enough.
 	config.QPS, config.RateLimiter = -1, nil
 	// A limit on every request would cut off the watches. Each request sets its own.
 	config.Timeout = 0
@@ -121,6 +121,8 @@ type query struct {
 	node string
 	// bulk expects a long reply.
 	bulk bool
+	// pagesAtOnce is zero for the exporter, which can wait, and so asks little of the API server.
+	pagesAtOnce int
 }
 
 func queryFor(kindName, namespace string) query {

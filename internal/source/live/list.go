@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
 	core "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,35 +23,45 @@ const (
 )
 
 // list pages through a kind, compacting each object as it arrives. Before the first one, began gets the list's version.
+// If the query allows several pages at once, item is called from as many goroutines.
 func (c *Client) list(ctx context.Context, q query, began func(version string), item func(cluster.Record)) error {
 	if q.kind.Name == cluster.KindNodeMetrics {
 		return c.listUsage(ctx, q, item)
 	}
-	d, token := c.decoder(q.kind), ""
-	page := func() error {
-		ctx, cancel := context.WithTimeout(ctx, pageTimeout)
-		defer cancel()
-		params := url.Values{"limit": {pageSize}, "continue": {token}}
-		if q.cached {
-			params = url.Values{"resourceVersion": {"0"}}
-		}
-		body, err := c.open(ctx, q, runtime.ContentTypeProtobuf, params)
-		if err != nil {
-			return err
-		}
-		defer body.Close()
-		return d.list(body, func(list meta.ListMeta) {
-			if token == "" && began != nil {
-				began(list.ResourceVersion)
-			}
-			token, q.bulk = list.Continue, true
-		}, item)
+	pages, ctx := errgroup.WithContext(ctx)
+	pages.SetLimit(max(q.pagesAtOnce, 1))
+	for token, more := "", true; more; q.bulk = true {
+		// A page begins with the token of the next, so that one can be asked for while this one is read.
+		next := make(chan string, 1)
+		page, from := q, token
+		pages.Go(func() error {
+			defer close(next)
+			return c.page(ctx, page, from, func(list meta.ListMeta) {
+				if from == "" && began != nil {
+					began(list.ResourceVersion)
+				}
+				next <- list.Continue
+			}, item)
+		})
+		token = <-next
+		more = token != ""
 	}
-	for {
-		if err := page(); err != nil || token == "" {
-			return err
-		}
+	return pages.Wait()
+}
+
+func (c *Client) page(ctx context.Context, q query, token string, begin func(meta.ListMeta), item func(cluster.Record)) error {
+	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
+	defer cancel()
+	params := url.Values{"limit": {pageSize}, "continue": {token}}
+	if q.cached {
+		params = url.Values{"resourceVersion": {"0"}}
 	}
+	body, err := c.open(ctx, q, runtime.ContentTypeProtobuf, params)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	return c.decoder(q.kind).list(body, begin, item)
 }
 
 // listUsage asks metrics.k8s.io, which has no pages and no watch.

@@ -30,9 +30,7 @@ func (r *Reading) Survey(ctx context.Context, namespaces []string) error {
 		cluster.KindPod, cluster.KindNode, cluster.KindNamespace, cluster.KindVolume, cluster.KindClass, cluster.KindService,
 		cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindDaemonSet,
 	} {
-		q := queryFor(kind, "")
-		q.cached, q.bulk = kind == cluster.KindPod, kind == cluster.KindPod
-		queries = append(queries, q)
+		queries = append(queries, queryFor(kind, ""))
 	}
 	if err := r.fetch(ctx, queries...); err != nil {
 		return err

@@ -3,6 +3,7 @@ package live
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -74,7 +75,7 @@ func (d *decoder) list(body io.Reader, begin func(meta.ListMeta), item func(clus
 			return err
 		}
 	}
-	for left > 0 {
+	for begun := false; left > 0; {
 		number, size, headerSize, err := readHeader(input)
 		if err == nil {
 			err = d.readMessage(input, size)
@@ -84,9 +85,10 @@ func (d *decoder) list(body io.Reader, begin func(meta.ListMeta), item func(clus
 		}
 		if left -= size + headerSize; number == listMetaField {
 			var list meta.ListMeta
-			if err := list.Unmarshal(d.message); err != nil {
-				return err
+			if err := list.Unmarshal(d.message); err != nil || begun {
+				return cmp.Or(err, errNotProtobuf)
 			}
+			begun = true
 			begin(list)
 			continue
 		}
