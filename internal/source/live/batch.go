@@ -5,33 +5,38 @@ import (
 	"time"
 )
 
-// batchingReader lets a trickle of data pile up in the connection before it reads on. Waking for each change costs
+const (
+	// batchPause is how long a busy watch lets changes pile up.
+	batchPause = 200 * time.Millisecond
+	// More bytes than this in a batch are a storm, in which a pause could fill the connection and make the server drop the watch.
+	largestBatch = 512 << 10
+	// A read that takes this long has waited for the server.
+	hasWaited = 200 * time.Microsecond
+)
+
+// batchingReader lets a trickle of changes pile up in the connection before it reads on. Waking for each one costs
 // several times as much CPU as decoding it.
 type batchingReader struct {
-	from  io.Reader
-	pause time.Duration
+	from io.Reader
 
-	// caughtUp means that the last read had to wait. sincePause counts the bytes read since the last pause.
-	caughtUp   bool
-	sincePause int
+	// caughtUp means that the last read had to wait.
+	caughtUp bool
+	// The present batch began at this time, and has had so many bytes.
+	began time.Time
+	bytes int
 }
 
 func (b *batchingReader) Read(into []byte) (int, error) {
-	const (
-		// A read that takes this long has waited for the server.
-		waited = 200 * time.Microsecond
-		// A larger batch is a storm, in which a pause could fill the connection and make the server drop the watch.
-		largestBatch = 512 << 10
-	)
-	if b.caughtUp {
-		if b.sincePause < largestBatch {
-			time.Sleep(b.pause)
+	if b.caughtUp && time.Since(b.began) >= batchPause {
+		isTrickle := b.bytes < largestBatch
+		b.began, b.bytes = time.Now(), 0
+		if isTrickle {
+			time.Sleep(batchPause)
 		}
-		b.sincePause = 0
 	}
-	began := time.Now()
+	asked := time.Now()
 	n, err := b.from.Read(into)
-	b.caughtUp = time.Since(began) > waited
-	b.sincePause += n
+	b.caughtUp = time.Since(asked) > hasWaited
+	b.bytes += n
 	return n, err
 }

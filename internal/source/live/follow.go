@@ -25,8 +25,6 @@ const (
 	// A watch is busy once it is busyBurst changes ahead of busyRate a second, and until it has been silent for quietAfter.
 	busyRate, busyBurst = 50, 200
 	quietAfter          = 10 * time.Second
-	// busyPause is how long a busy watch lets changes pile up.
-	busyPause = 200 * time.Millisecond
 	// suspectAfter is a little over the minute between the watch cache's bookmarks. Not every watch gets those,
 	// so silence only leads to a probe: a watch that the server is asked to end after probeFor, and may end probeGrace late.
 	suspectAfter         = 75 * time.Second
@@ -154,7 +152,7 @@ func (f *follower) stream(ctx context.Context, lifetime time.Duration, goOn func
 	f.update(func() { f.watching = !f.distrusted })
 	var changes io.Reader = body
 	if f.busy {
-		changes = &batchingReader{from: body, pause: busyPause}
+		changes = &batchingReader{from: body}
 	}
 	for input := bufio.NewReaderSize(changes, 16<<10); ; {
 		event, err := f.decoder.next(input)

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/randfill"
 
 	"github.com/podtriage/podtriage/cluster"
+	"github.com/podtriage/podtriage/internal/fixture"
 )
 
 type message interface {
@@ -45,7 +46,11 @@ func TestPruningChangesNothingThatCompactionKeeps(t *testing.T) {
 		d := client.decoder(kind)
 		var got, want []cluster.Record
 		var last meta.Object
-		for i := range map[bool]int{true: 2000, false: 60}[kind.Name == cluster.KindPod] {
+		objects := 60
+		if kind.Name == cluster.KindPod {
+			objects = 2000
+		}
+		for i := range objects {
 			random, upstream := kind.New(), kind.New()
 			filler.Fill(random)
 			if event, ok := random.(*core.Event); ok {
@@ -72,6 +77,29 @@ func TestPruningChangesNothingThatCompactionKeeps(t *testing.T) {
 		// Compared last, so that a record which shares memory with the decoder shows too.
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("our decoder and upstream's differ on %s", kind.Name)
+		}
+	}
+}
+
+func TestAReplicaThatIsBeingResizedHoldsItsOwnRequests(t *testing.T) {
+	d, state := decoderOfPods(), cluster.NewState()
+	for _, step := range []struct {
+		name, allocated string
+		infeasible      bool
+		want            int64
+	}{{"settled", "2", false, 2000}, {"growing", "1", false, 2000}, {"refused", "1", true, 1000}, {"shrinking", "3", false, 3000}} {
+		w := fixture.Web().Container("resources: {requests: {cpu: 2}}")
+		w.Pod.Name, w.Status().AllocatedResources = step.name, core.ResourceList{core.ResourceCPU: resource.MustParse(step.allocated)}
+		if step.infeasible {
+			w.Pod.Status.Conditions = []core.PodCondition{{Type: core.PodResizePending, Reason: core.PodReasonInfeasible}}
+		}
+		record, _, err := d.decode(must(w.Pod.Marshal()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		state.Put(record)
+		if got := state.Pod("shop", step.name).Spec.Requests.CPU; got != step.want {
+			t.Errorf("the %s pod holds %dm, want %dm", step.name, got, step.want)
 		}
 	}
 }
