@@ -68,12 +68,20 @@ func TestWorkloadsThatDifferInOneValueKeepTheirOwnAddresses(t *testing.T) {
 }
 
 func TestAListSweepsOnlyWhatItDidNotBring(t *testing.T) {
-	state := fixture.Fill(cluster.NewState(), replica("same"), replica("gone"), fixture.Node("same", ""), fixture.Node("gone", ""))
+	var compactor cluster.Compactor
+	state := cluster.NewState()
+	put := func(names ...string) {
+		for _, name := range names {
+			state.Put(compactor.Compact(replica(name)))
+			state.Put(compactor.Compact(fixture.Node(name, "")))
+		}
+	}
+	put("same", "gone")
 	scopes := []cluster.Scope{{Kind: cluster.KindPod, Namespace: "shop"}, {Kind: cluster.KindNode}}
 	for _, scope := range scopes {
 		state.BeginList(scope)
 	}
-	fixture.Fill(state, replica("same"), replica("new"), fixture.Node("same", ""), fixture.Node("new", ""))
+	put("same", "new")
 	for _, scope := range scopes {
 		state.Sweep(scope)
 		for name, want := range map[string]bool{"same": true, "new": true, "gone": false} {
