@@ -127,11 +127,35 @@ func (s *State) adopt(child *Owner, parent Ref) {
 	if parent.Kind == "" {
 		return
 	}
-	// Nothing stops two objects from naming each other as owner.
-	if above := s.owner(parent); above.Root() != child {
-		child.Parent, child.slot = above, len(above.Children)
-		above.Children = append(above.Children, child)
+	// Nothing stops two objects from naming each other as owner, or thousands from forming a chain.
+	above := s.owner(parent)
+	if above.Root() == child || above.depth()+child.height() > maxOwnerLevels {
+		s.prune(above)
+		return
 	}
+	child.Parent, child.slot = above, len(above.Children)
+	above.Children = append(above.Children, child)
+}
+
+// maxOwnerLevels keeps the way from a pod to its workload short. An operator's Deployment has three levels.
+// A longer chain is cut into several workloads, at points that depend on the order of arrival.
+const maxOwnerLevels = 10
+
+// depth counts the levels from the workload down to the owner, both included.
+func (o *Owner) depth() int {
+	if o.Parent == nil {
+		return 1
+	}
+	return o.Parent.depth() + 1
+}
+
+// height counts the levels from the owner down, itself included.
+func (o *Owner) height() int {
+	below := 0
+	for _, child := range o.Children {
+		below = max(below, child.height())
+	}
+	return below + 1
 }
 
 // podsChangedWorkload informs the verdicts that name other subjects' workloads, such as a node's.

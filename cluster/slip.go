@@ -108,14 +108,26 @@ func lateVariable(c *core.Container) string {
 	if len(c.EnvFrom) > 0 {
 		return ""
 	}
+	var positions map[string]int
 	for i, variable := range c.Env {
 		for _, match := range kubeletVariable.FindAllStringSubmatch(variable.Value, maxAddresses) {
-			if indexOfVariable(c.Env, match[1]) > i {
+			if positions == nil {
+				positions = firstPositions(c.Env)
+			}
+			if positions[match[1]] > i {
 				return match[1]
 			}
 		}
 	}
 	return ""
+}
+
+func firstPositions(env []core.EnvVar) map[string]int {
+	positions := make(map[string]int, len(env))
+	for i, variable := range slices.Backward(env) {
+		positions[variable.Name] = i
+	}
+	return positions
 }
 
 // lostInProbe knows that the kubelet expands $(NAME) in a probe only from a literal value, and $NAME never.
