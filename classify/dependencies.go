@@ -14,16 +14,12 @@ import (
 
 // followDependencies replaces each result that a Service, or the way to one, explains.
 func followDependencies(v *cluster.View, results []*rule.Result) {
-	endpoints := map[cluster.Ref]reach.Endpoints{}
 	for i, symptom := range results {
 		connections := reach.ConnectionsOf(v, symptom)
 		var explained *rule.Result
 		for j := 0; j < len(connections) && explained == nil; j++ {
 			c := &connections[j]
-			if _, known := endpoints[c.Ref]; !known {
-				endpoints[c.Ref] = endpointsOf(v, c.Target)
-			}
-			c.Endpoints, c.Fault = endpoints[c.Ref], faultOf(v, *c)
+			c.Endpoints, c.Fault = endpointsOf(v, c.Target), faultOf(v, *c)
 			explained = connectionRules.First(v, *c)
 		}
 		if explained == nil {
@@ -36,15 +32,34 @@ func followDependencies(v *cluster.View, results []*rule.Result) {
 
 // faultOf returns what is wrong with a connection's Service or address, or nil.
 func faultOf(v *cluster.View, c reach.Connection) *rule.Result {
-	fault := serviceRules.First(v, c.Target)
+	fault := faultOfService(v, c.Target)
 	if fault == nil && !c.ToDNS {
 		fault = addressRules.First(v, c.Use)
 	}
 	return fault
 }
 
-// endpointsOf follows from the pods' labels and readiness, as the EndpointSlice controller has it.
-func endpointsOf(v *cluster.View, target service.Target) (e reach.Endpoints) {
+// faultOfService is shared by all the Service's clients, which must neither change the result nor describe it.
+func faultOfService(v *cluster.View, target service.Target) *rule.Result {
+	type key struct{ cluster.Ref }
+	return cluster.CachedNow(v, key{target.Ref}, func(v *cluster.View) *rule.Result { return serviceRules.First(v, target) })
+}
+
+// endpointsOf is shared by the clients of all Services that select the same pods.
+func endpointsOf(v *cluster.View, target service.Target) reach.Endpoints {
+	if target.Service == nil {
+		return reach.Endpoints{}
+	}
+	type key struct {
+		namespace, onlyPod string
+		selector           cluster.Labels
+	}
+	selected := key{target.Namespace, target.Service.OnlyPod, target.Service.Selector}
+	return cluster.CachedNow(v, selected, func(v *cluster.View) reach.Endpoints { return findEndpoints(v, target) })
+}
+
+// findEndpoints goes by the pods' labels and readiness, as the EndpointSlice controller does.
+func findEndpoints(v *cluster.View, target service.Target) (e reach.Endpoints) {
 	var last *cluster.Pod
 	for _, workload := range target.Backends {
 		for pod := range workload.AllPods() {
@@ -104,7 +119,7 @@ func behindWebhook(v *cluster.View, refusal cluster.Message) (needs []cluster.Re
 	if !inView || slices.Contains(target.Backends, v.Workload) {
 		return nil
 	}
-	if fault := serviceRules.First(v, target); fault != nil {
+	if fault := faultOfService(v, target); fault != nil {
 		return []cluster.Ref{fault.Workload.Ref}
 	}
 	if endpointsOf(v, target).Serving == nil {
@@ -137,7 +152,7 @@ func addOwnFindings(v *cluster.View, findings []*cause.Finding, results []*rule.
 func WorkloadsBehind(state *cluster.State, ref cluster.Ref) (workloads []cluster.Ref) {
 	v := state.View(cluster.WiringOf(ref.Namespace), cluster.Clock{})
 	target, _ := service.Lookup(v, ref)
-	if fault := serviceRules.First(v, target); fault != nil {
+	if fault := faultOfService(v, target); fault != nil {
 		return []cluster.Ref{fault.Workload.Ref}
 	}
 	for _, workload := range target.Backends {

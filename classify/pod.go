@@ -98,12 +98,16 @@ func evaluateContainers(v *cluster.View, pod *cluster.Pod) *rule.Result {
 	if i := slices.IndexFunc(results, isBrokenProxy); i >= 0 && worst.Cause.CanBeSymptom() {
 		worst = results[i]
 	}
+	var others []*rule.Result
 	for _, other := range results {
 		// A container that is merely not Ready is often waiting for the broken one.
 		broken := !other.TooEarly && !passing(other) && !onlyUnready(other)
 		if other != worst && broken {
-			worst.AddContext(func(text *rule.Text) { mention(text, other) })
+			others = append(others, other)
 		}
+	}
+	if others != nil {
+		worst.AddContext(func(text *rule.Text) { mention(text, others) })
 	}
 	return worst
 }
@@ -113,9 +117,16 @@ func isBrokenProxy(r *rule.Result) bool {
 }
 
 // mention keeps a second fault from coming as a surprise once the first is fixed.
-func mention(text *rule.Text, other *rule.Result) {
-	text.AddSummary("Container %s fails too, with %s.", other.Container, other.Cause)
-	text.AddEvidence("%s", other.Describe().Summary)
+func mention(text *rule.Text, others []*rule.Result) {
+	// Each description looks at the whole pod.
+	const most = 5
+	for _, other := range others[:min(len(others), most)] {
+		text.AddSummary("Container %s fails too, with %s.", other.Container, other.Cause)
+		text.AddEvidence("%s", other.Describe().Summary)
+	}
+	if len(others) > most {
+		text.AddSummary("In all, %d containers fail.", len(others)+1)
+	}
 }
 
 func passing(r *rule.Result) bool { return r.SingleFailure || r.Recovering }

@@ -112,10 +112,13 @@ func withVictims(root cause.Finding, victims []*cause.Finding) *cause.Finding {
 		}
 		root.Victims = append(root.Victims, victim)
 	}
+	named := map[cluster.Ref]bool{}
+	for _, dependant := range dependants {
+		named[dependant.Ref] = named[dependant.Ref] || dependant.Down
+	}
 	var down []string
 	for _, victim := range root.Victims {
-		named := slices.ContainsFunc(dependants, func(f *cause.Finding) bool { return f.Down && f.Ref == victim.Ref })
-		if victim.Down && !named {
+		if victim.Down && !named[victim.Ref] {
 			down = append(down, victim.Ref.String())
 		}
 	}

@@ -14,6 +14,8 @@ import (
 type Component struct {
 	*cluster.Owner
 	Pod *cluster.Pod
+	// up means that some pod of it is Ready.
+	up bool
 }
 
 type searchKey string
@@ -23,7 +25,7 @@ type searchKey string
 func Find(v *cluster.View, parts ...string) *Component {
 	return cluster.Cached(v, searchKey(strings.Join(parts, " ")), func(v *cluster.View) *Component {
 		var best *Component
-		for workload := range v.Workloads() {
+		for _, workload := range cluster.Cached(v, nameIndexKey{}, indexNames).holding(parts[0]) {
 			if !isCalled(workload, parts) {
 				continue
 			}
@@ -31,7 +33,7 @@ func Find(v *cluster.View, parts ...string) *Component {
 				continue
 			}
 			if pod := newestServer(workload); pod != nil && pod.NodeName() != "" {
-				best = &Component{workload, pod}
+				best = &Component{workload, pod, hasReadyPod(workload)}
 			}
 		}
 		return best
@@ -63,6 +65,15 @@ func newestServer(workload *cluster.Owner) *cluster.Pod {
 	return newest
 }
 
+func hasReadyPod(workload *cluster.Owner) bool {
+	for pod := range workload.AllPods() {
+		if pod.Active() && pod.Ready {
+			return true
+		}
+	}
+	return false
+}
+
 // AddTo says where the component runs, and whether it is Ready. One that is down becomes the root.
 func (c *Component) AddTo(text *rule.Text) {
 	health := "not Ready"
@@ -76,12 +87,9 @@ func (c *Component) AddTo(text *rule.Text) {
 
 // BlameIfDown files the text's finding under the component's own, if none of its pods is Ready.
 func (c *Component) BlameIfDown(text *rule.Text) {
-	for pod := range c.AllPods() {
-		if pod.Active() && pod.Ready {
-			return
-		}
+	if !c.up {
+		text.Needs = append(text.Needs, c.Ref)
 	}
-	text.Needs = append(text.Needs, c.Ref)
 }
 
 // Log prints the end of its log.

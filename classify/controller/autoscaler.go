@@ -2,6 +2,7 @@ package controller
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,13 +46,39 @@ func autoscalersFor(v *cluster.View) []*cluster.Autoscaler {
 		return own
 	}
 	var meant []*cluster.Autoscaler
-	for _, hpa := range v.StrayAutoscalers() {
+	for _, hpa := range likelyStrays(v) {
 		namesake := hpa.Name == v.Subject.Name || isMistyped(v, hpa)
 		if namesake && hpa.Failure.Message.Mentions("not found", "no matches for kind") {
 			meant = append(meant, hpa)
 		}
 	}
 	return meant
+}
+
+// strays are the autoscalers of a namespace that lack their target.
+type strays struct {
+	all []*cluster.Autoscaler
+	// byName has each under its own name and that of its target.
+	byName map[string][]*cluster.Autoscaler
+}
+
+// likelyStrays returns those that could have been meant for the workload. Among many, that takes its very name.
+func likelyStrays(v *cluster.View) []*cluster.Autoscaler {
+	type key struct{ namespace, kind string }
+	// OwnAutoscalers has recorded the read that every workload needs.
+	found := cluster.Cached(v, key{v.Subject.Namespace, v.Subject.Kind}, func(*cluster.View) strays {
+		s := strays{v.StrayAutoscalers(), map[string][]*cluster.Autoscaler{}}
+		for _, hpa := range s.all {
+			for _, name := range slices.Compact([]string{hpa.Name, hpa.Target.Name}) {
+				s.byName[name] = append(s.byName[name], hpa)
+			}
+		}
+		return s
+	})
+	if len(found.all) > words.MaxNearCandidates {
+		return found.byName[v.Subject.Name]
+	}
+	return found.all
 }
 
 func isMistyped(v *cluster.View, hpa *cluster.Autoscaler) bool {

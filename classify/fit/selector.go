@@ -40,7 +40,8 @@ func Requirements(selector *core.NodeSelector) []core.NodeSelectorRequirement {
 	}
 	var all []core.NodeSelectorRequirement
 	for _, term := range selector.NodeSelectorTerms {
-		all = slices.Concat(all, term.MatchExpressions, term.MatchFields)
+		all = append(all, term.MatchExpressions...)
+		all = append(all, term.MatchFields...)
 	}
 	return all
 }

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"iter"
 	"time"
 
 	"github.com/podtriage/podtriage/cause"
@@ -76,36 +75,6 @@ func (f Failure) addEvidence(text *rule.Text) {
 	if f.event != nil {
 		text.AddMessage("Probe", f.event.Message)
 		text.AddEvidence("The %s probe has failed %s.", f.kind, words.Plural(int(f.failures.Count()), "time"))
-	}
-}
-
-// passesOnReplica reports whether a replica passes the very same probe, which clears the probe of blame.
-func (p *probe) passesOnReplica(v *cluster.View) bool {
-	for other := range p.onHealthyReplicas(v) {
-		if other.ProbeHandler.String() == p.ProbeHandler.String() {
-			return true
-		}
-	}
-	return false
-}
-
-// onHealthyReplicas yields the same probe of the same container, once for each spec with which it has passed for long.
-func (p *probe) onHealthyReplicas(v *cluster.View) iter.Seq[*probe] {
-	return func(yield func(*probe) bool) {
-		checked := map[*cluster.SharedSpec]bool{}
-		for pod := range p.container.Pod.Owner.Root().AllPods() {
-			if !pod.Ready || checked[pod.Spec] || p.container.Index >= len(pod.Containers) {
-				continue
-			}
-			replica := rule.ContainerAt(pod, p.container.Index)
-			if replica.Restarts > 0 || !v.Passed(replica.RunningSince.Add(2*p.budget())) {
-				continue
-			}
-			checked[pod.Spec] = true
-			if other := probeOf(v, replica, p.kind); other.declared && !yield(other) {
-				return
-			}
-		}
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	networking "k8s.io/api/networking/v1"
-	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podtriage/podtriage/classify/remedy"
 	"github.com/podtriage/podtriage/classify/rule"
@@ -21,7 +20,7 @@ const severalOthers = 2
 func (f Failure) explainSilence(v *cluster.View, text *rule.Text) bool {
 	pod := f.container.Pod
 	node := words.NodeOf(pod)
-	onNode, inNamespace := silentPods(v, v.PodsBeside(pod)), silentPodsIn(v, pod.Namespace())
+	onNode, inNamespace := silentPodsBeside(v, pod), silentPodsIn(v, pod.Namespace())
 	elsewhere := func(other silentPod) bool { return other.NodeName() != pod.NodeName() && f.failsWith(other) }
 	onOneNode := !slices.ContainsFunc(inNamespace, elsewhere)
 	// A policy stops no command, and lets no probe pass for a while.
@@ -79,11 +78,10 @@ func (f Failure) inspectPolicies(v *cluster.View) remedy.Plan {
 
 // isolatingPolicies names those that limit what may reach the pod.
 func isolatingPolicies(v *cluster.View, pod *cluster.Pod) (names []string) {
-	for _, policy := range v.NetworkPolicies(pod.Namespace()) {
+	for _, policy := range v.PoliciesOf(pod) {
 		types := policy.Spec.PolicyTypes
 		limitsIngress := len(types) == 0 || slices.Contains(types, networking.PolicyTypeIngress)
-		selector, err := meta.LabelSelectorAsSelector(&policy.Spec.PodSelector)
-		if limitsIngress && err == nil && selector.Matches(pod.Labels) {
+		if limitsIngress {
 			names = append(names, policy.Name)
 		}
 	}
@@ -112,12 +110,18 @@ func silentPods(v *cluster.View, pods []*cluster.Pod) (silent []silentPod) {
 	return silent
 }
 
-type silentPodsKey struct{ namespace string }
+type silentPodsKey struct{ namespace, node string }
 
 // silentPodsIn is cached, since in a storm every workload of the namespace asks.
 func silentPodsIn(v *cluster.View, namespace string) []silentPod {
-	return cluster.Cached(v, silentPodsKey{namespace}, func(v *cluster.View) []silentPod {
+	return cluster.Cached(v, silentPodsKey{namespace: namespace}, func(v *cluster.View) []silentPod {
 		return silentPods(v, slices.Collect(v.PodsIn(namespace)))
+	})
+}
+
+func silentPodsBeside(v *cluster.View, pod *cluster.Pod) []silentPod {
+	return cluster.Cached(v, silentPodsKey{node: pod.NodeName()}, func(v *cluster.View) []silentPod {
+		return silentPods(v, v.PodsBeside(pod))
 	})
 }
 

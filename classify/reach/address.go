@@ -48,7 +48,7 @@ func matchNoSuchService(v *cluster.View, c Connection) *rule.Result {
 		return nil
 	}
 	if elsewhere := v.ServicesAnywhere(c.Name); len(elsewhere) == 1 {
-		return c.explainedBy(service.Misnamed(c.Client, elsewhere[0], false))
+		return c.explainedBy(service.Misnamed(v, c.Client, elsewhere[0], false))
 	}
 	// A single word may also be a host that the node's search domains complete.
 	if !strings.Contains(host, ".svc") {

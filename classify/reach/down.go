@@ -66,13 +66,38 @@ func (c Connection) isBystander(v *cluster.View) bool {
 	if c.Endpoints.ServedBefore && c.Symptom.Since != 0 && c.Symptom.Since.Add(slack) < outage {
 		return true
 	}
-	for pod := range v.Workload.AllPods() {
-		// A replica has started without the Service. If the outage has no date, only an earlier revision that serves tells.
-		if startedWell(v, pod) && pod.Created > outage && (outage != 0 || pod.Owner != c.Symptom.Pod.Owner) {
-			return true
-		}
+	// A replica has started without the Service. If the outage has no date, only an earlier revision that serves tells.
+	starts := goodStartsOf(v, v.Workload)
+	if outage == 0 {
+		return starts.owner != nil && (starts.severalOwners || starts.owner != c.Symptom.Pod.Owner)
 	}
-	return outage != 0 && rolledOutAt(c.Symptom.Pod) > outage.Add(slack)
+	return starts.latest > outage || rolledOutAt(c.Symptom.Pod) > outage.Add(slack)
+}
+
+// goodStarts sums up the pods of a workload that have started well.
+type goodStarts struct {
+	// latest is when the newest was created.
+	latest cluster.Time
+	// owner is that of one of them, or nil.
+	owner         *cluster.Owner
+	severalOwners bool
+}
+
+// goodStartsOf is cached, since every failing replica asks.
+func goodStartsOf(v *cluster.View, workload *cluster.Owner) goodStarts {
+	type key struct{ *cluster.Owner }
+	return cluster.CachedNow(v, key{workload}, func(v *cluster.View) (starts goodStarts) {
+		for pod := range workload.AllPods() {
+			if !startedWell(v, pod) || pod.Created == 0 {
+				continue
+			}
+			if starts.owner != nil && starts.owner != pod.Owner {
+				starts.severalOwners = true
+			}
+			starts.latest, starts.owner = max(starts.latest, pod.Created), pod.Owner
+		}
+		return starts
+	})
 }
 
 func startedWell(v *cluster.View, pod *cluster.Pod) bool {

@@ -7,7 +7,6 @@ import (
 
 	core "k8s.io/api/core/v1"
 	networking "k8s.io/api/networking/v1"
-	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podtriage/podtriage/cause"
 	"github.com/podtriage/podtriage/classify/remedy"
@@ -80,8 +79,8 @@ func (c Connection) block(v *cluster.View) *block {
 // blockedOn looks at one side. A pod that any policy selects allows only what some policy does.
 func (f flow) blockedOn(direction networking.PolicyType, own, peer *cluster.Pod) *block {
 	var isolating []string
-	for _, policy := range f.v.NetworkPolicies(own.Namespace()) {
-		if !governs(&policy.Spec, direction) || !selects(&policy.Spec.PodSelector, own.Labels) {
+	for _, policy := range f.v.PoliciesOf(own) {
+		if !governs(&policy.Spec, direction) {
 			continue
 		}
 		for _, allowed := range rulesOf(&policy.Spec, direction) {
@@ -116,11 +115,6 @@ func rulesOf(spec *networking.NetworkPolicySpec, direction networking.PolicyType
 	return rules
 }
 
-func selects(selector *meta.LabelSelector, labels cluster.Labels) bool {
-	parsed, err := meta.LabelSelectorAsSelector(selector)
-	return err == nil && parsed.Matches(labels)
-}
-
 func (f flow) matchesPort(ports []networking.NetworkPolicyPort) bool {
 	return len(ports) == 0 || slices.ContainsFunc(ports, func(port networking.NetworkPolicyPort) bool {
 		if *cmp.Or(port.Protocol, new(core.ProtocolTCP)) != f.protocol {
@@ -140,13 +134,13 @@ func (f flow) matchesPeer(peers []networking.NetworkPolicyPeer, policyNamespace 
 		switch {
 		case peer.IPBlock != nil:
 			return true
-		case peer.PodSelector != nil && !selects(peer.PodSelector, pod.Labels):
+		case peer.PodSelector != nil && !f.v.Selector(peer.PodSelector).Matches(pod.Labels):
 			return false
 		case peer.NamespaceSelector == nil:
 			return pod.Namespace() == policyNamespace
 		}
 		labels, inView := f.v.NamespaceLabels(pod.Namespace())
-		return !inView || selects(peer.NamespaceSelector, labels)
+		return !inView || f.v.Selector(peer.NamespaceSelector).Matches(labels)
 	})
 }
 

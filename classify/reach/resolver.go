@@ -14,15 +14,19 @@ import (
 // ResolverWrong is a pod that cannot resolve a Service that exists, because it does not ask the cluster's DNS.
 var ResolverWrong = rule.Rule[Connection]{ID: cause.DependencyDNS, Match: matchResolver}
 
-func dnsPolicyOf(pod *cluster.Pod) core.DNSPolicy {
-	if pod.Setup() == nil {
+func dnsPolicyOf(v *cluster.View, pod *cluster.Pod) core.DNSPolicy {
+	type key struct{ *cluster.Setup }
+	setup := pod.Setup()
+	if setup == nil {
 		return core.DNSClusterFirst
 	}
-	return cmp.Or(pod.Setup().Decode().DNSPolicy, core.DNSClusterFirst)
+	return cluster.Cached(v, key{setup}, func(*cluster.View) core.DNSPolicy {
+		return cmp.Or(setup.Decode().DNSPolicy, core.DNSClusterFirst)
+	})
 }
 
 func usesClusterDNS(v *cluster.View, pod *cluster.Pod) bool {
-	policy := dnsPolicyOf(pod)
+	policy := dnsPolicyOf(v, pod)
 	// On the host's network, ClusterFirst falls back to the node's resolver.
 	return policy == core.DNSClusterFirstWithHostNet || (policy == core.DNSClusterFirst && !v.PodSpec(pod.Spec).HostNetwork)
 }
@@ -32,7 +36,7 @@ func matchResolver(v *cluster.View, c Connection) *rule.Result {
 	if c.Service == nil || c.ToDNS || (c.Logged && !c.failsToResolve()) || usesClusterDNS(v, pod) {
 		return nil
 	}
-	policy := dnsPolicyOf(pod)
+	policy := dnsPolicyOf(v, pod)
 	// Under None the pod may name the cluster's DNS itself, so only its log can tell.
 	if !c.Logged && (policy == core.DNSNone || c.isBystander(v)) {
 		return nil

@@ -46,6 +46,9 @@ func wantedLabels(spec *core.PodSpec) []label {
 	return wanted
 }
 
+// maxTypos is how many unmet labels are searched for a near one. Each search reads all the labels of all nodes.
+const maxTypos = 10
+
 func describeSelector(v *cluster.View, in rule.Rejection) rule.Text {
 	spec := v.PodSpec(in.Pod.Spec)
 	wanted := wantedLabels(spec)
@@ -58,9 +61,10 @@ func describeSelector(v *cluster.View, in rule.Rejection) rule.Text {
 		return rule.Summary("No node matches the pod's node selector or affinity.")
 	}
 	text := rule.Summary("No node matches %s.", words.List(described, 5))
-	for _, typed := range wanted {
+	unmet := unmetLabels(v, wanted)
+	for _, typed := range unmet[:min(len(unmet), maxTypos)] {
 		present := v.NodesByLabel()[typed.key]
-		if present[typed.value] != nil || len(present) > words.MaxNearCandidates {
+		if len(present) > words.MaxNearCandidates {
 			continue
 		}
 		if meant, found := nearLabel(v, typed); found {
@@ -72,7 +76,7 @@ func describeSelector(v *cluster.View, in rule.Rejection) rule.Text {
 			text.AddSummary("Nodes have %s set to %s.", typed.key, words.List(slices.Sorted(maps.Keys(present)), 4))
 		}
 	}
-	if unmet := unmetLabels(v, wanted); len(unmet) == 1 {
+	if len(unmet) == 1 {
 		text.Fix = fixUnmetLabel(v, unmet[0], len(described) == len(wanted))
 	}
 	// The scheduler does not try the selector on a node whose taint the pod does not tolerate.

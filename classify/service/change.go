@@ -31,13 +31,13 @@ type Change struct {
 }
 
 // Stranded is a Service that a change leaves with no pods. What it selected before is the second sign.
-var Stranded = rule.Rule[Change]{ID: cause.ServiceSelectorMismatch, Match: func(_ *cluster.View, c Change) *rule.Result {
+var Stranded = rule.Rule[Change]{ID: cause.ServiceSelectorMismatch, Match: func(v *cluster.View, c Change) *rule.Result {
 	if c.Service == nil || len(c.Backends) > 0 || c.Service.Selector == (cluster.Labels{}) {
 		return nil
 	}
-	m := missOf(c.Target, c.Before)
+	m := missOf(v, c.Target, c.Before)
 	if m == nil {
 		return nil
 	}
-	return cutOff(m.workload, cause.Critical, func() rule.Text { return describeSelector(c.Target, m) })
+	return cutOff(v, m.workload, cause.Critical, func() rule.Text { return describeSelector(c.Target, m) })
 }}

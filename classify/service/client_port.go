@@ -30,14 +30,17 @@ func MissesPort(service *cluster.Service, port int32) bool {
 }
 
 func matchPortNotOffered(v *cluster.View, t Target) *rule.Result {
-	if len(t.Backends) != 1 || len(t.clientNames(t.Backends[0])) < 2 || NewestPod(t.Backends[0]) == nil {
+	if len(t.Backends) != 1 || len(t.Clients) == 0 {
 		return nil
 	}
 	port := t.Clients[0].Port
 	if !MissesPort(t.Service, port) || slices.ContainsFunc(t.Clients, func(c Client) bool { return c.Port != port }) {
 		return nil
 	}
-	return cutOff(t.Backends[0], cause.Warning, func() rule.Text {
+	if len(t.clientNames(t.Backends[0])) < 2 || podsOf(v, t.Backends[0]).newest == nil {
+		return nil
+	}
+	return cutOff(v, t.Backends[0], cause.Warning, func() rule.Text {
 		text := rule.Summary("Service %s has %s, but all its clients use port %d.", t.Name, offeredPorts(t.Service), port)
 		t.addClients(&text, t.Backends[0])
 		text.AddSymptom("Service %s lacks the port that its clients use", t.Name)
@@ -52,7 +55,7 @@ func addPort(v *cluster.View, t Target, port int32) cause.Step {
 		return remedy.Manual("Add port %d to the Service.", port)
 	}
 	present := t.Service.Ports[0]
-	target := PortOn(v, NewestPod(t.Backends[0]), TargetOf(present))
+	target := PortOn(v, podsOf(v, t.Backends[0]).newest, TargetOf(present))
 	var patch []map[string]any
 	// Several ports must each have a name.
 	if present.Name == "" {
@@ -63,12 +66,12 @@ func addPort(v *cluster.View, t Target, port int32) cause.Step {
 	return t.patch(fmt.Sprintf("Add port %d to the Service, leading to %d on its pods.", port, target), "spec.ports", "json", remedy.JSONAt(patch))
 }
 
-func matchClientPort(_ *cluster.View, use Use) *rule.Result {
+func matchClientPort(v *cluster.View, use Use) *rule.Result {
 	client := use.Client
 	if !MissesPort(use.Service, client.Port) {
 		return nil
 	}
-	return found(client.Workload, cause.Warning, func() rule.Text {
+	return found(v, client.Workload, cause.Warning, func() rule.Text {
 		name := NameFrom(client.Workload.Namespace, use.Ref)
 		text := client.summary("uses port %d of Service %s, which has only %s.", client.Port, name, offeredPorts(use.Service))
 		meant := meantPort(use.Service, client.Port)

@@ -25,12 +25,12 @@ func matchAbsent(v *cluster.View, use Use) *rule.Result {
 		return nil
 	}
 	workload := use.Wiring.Named(use.Name)
-	if workload == nil || workload == use.Client.Workload || NewestPod(workload) == nil || frontOf(use, workload) != nil {
+	if workload == nil || workload == use.Client.Workload || podsOf(v, workload).newest == nil || frontOf(use, workload) != nil {
 		return nil
 	}
 	// A bare name, as in SERVICE=cart, may be no address at all.
 	isSurelyAnAddress := use.Client.Port != 0 || use.Client.Scheme != ""
-	return cutOff(workload, criticalIf(isSurelyAnAddress), func() rule.Text { return describeAbsent(v, use, workload) })
+	return cutOff(v, workload, criticalIf(isSurelyAnAddress), func() rule.Text { return describeAbsent(v, use, workload) })
 }
 
 // frontOf returns a Service through which the client could reach a workload, or nil.
@@ -64,7 +64,7 @@ func describeAbsent(v *cluster.View, use Use, workload *cluster.Owner) rule.Text
 }
 
 func expose(v *cluster.View, use Use, workload *cluster.Owner) cause.Step {
-	p := portsOf(v, NewestPod(workload))
+	p := portsOf(v, podsOf(v, workload).newest)
 	mains := slices.DeleteFunc(p.declared, func(port core.ContainerPort) bool { return sideline.MatchString(port.Name) })
 	if i := slices.IndexFunc(mains, func(port core.ContainerPort) bool { return port.ContainerPort == use.Client.Port }); i >= 0 {
 		mains = mains[i : i+1]
@@ -83,7 +83,7 @@ func expose(v *cluster.View, use Use, workload *cluster.Owner) cause.Step {
 		"--protocol="+string(protocolOf(mains[0].Protocol))))
 }
 
-func matchClientName(_ *cluster.View, use Use) *rule.Result {
+func matchClientName(v *cluster.View, use Use) *rule.Result {
 	if use.Service != nil || use.Name == use.Client.Workload.Name {
 		return nil
 	}
@@ -91,12 +91,12 @@ func matchClientName(_ *cluster.View, use Use) *rule.Result {
 	if meant == nil {
 		return nil
 	}
-	return Misnamed(use.Client, meant, sure)
+	return Misnamed(v, use.Client, meant, sure)
 }
 
 // Misnamed is the result for a client whose address was meant to be that of another Service.
-func Misnamed(client Client, meant *cluster.Service, sure bool) *rule.Result {
-	return found(client.Workload, cause.Warning, func() rule.Text {
+func Misnamed(v *cluster.View, client Client, meant *cluster.Service, sure bool) *rule.Result {
+	return found(v, client.Workload, cause.Warning, func() rule.Text {
 		text := client.summary("names a Service that does not exist, and just misses Service %s.", NameFrom(client.Workload.Namespace, meant.Ref))
 		step := client.pointAt(meant.Ref, client.Port)
 		if !sure {

@@ -27,7 +27,7 @@ func matchScaledToZero(v *cluster.View, t Target) *rule.Result {
 	if manager := workload.Controller.Manager; v.Autoscaled(workload.Ref) || (manager != nil && manager.IsOperator()) {
 		return nil
 	}
-	return cutOff(workload, cause.Info, func() rule.Text {
+	return cutOff(v, workload, cause.Info, func() rule.Text {
 		text := rule.Summary("%s is scaled to zero replicas, so Service %s has no endpoints.", Title(workload), t.Name)
 		t.addClients(&text, workload)
 		text.AddSymptom("Service %s has no endpoints", t.Name)

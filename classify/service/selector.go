@@ -18,6 +18,9 @@ import (
 // SelectorMismatch is a Service that selects nothing, beside the workload that it was meant for.
 var SelectorMismatch = rule.Rule[Target]{ID: cause.ServiceSelectorMismatch, Match: matchSelector}
 
+// maxSelectorLabels bounds the search for a slip, which tries each of a selector's labels against each of a pod's.
+const maxSelectorLabels = 32
+
 // miss is how a selector differs from the labels of a workload's pods.
 type miss struct {
 	workload *cluster.Owner
@@ -29,22 +32,25 @@ type miss struct {
 	slips, near                  int
 }
 
-func matchSelector(_ *cluster.View, t Target) *rule.Result {
+func matchSelector(v *cluster.View, t Target) *rule.Result {
 	if t.Service == nil || len(t.Backends) > 0 || t.Service.Selector == (cluster.Labels{}) || t.Service.OnlyPod != "" {
 		return nil
 	}
-	m, isNamesake := meantFor(t)
+	if strings.Count(t.Service.Selector.String(), "=") > maxSelectorLabels {
+		return nil
+	}
+	m, isNamesake := meantFor(v, t)
 	if m == nil {
 		return nil
 	}
 	inUse := len(t.clientNames(m.workload)) > 0 || (isNamesake && len(t.Wiring.Selecting(m.workload)) == 0)
-	return cutOff(m.workload, criticalIf(inUse), func() rule.Text { return describeSelector(t, m) })
+	return cutOff(v, m.workload, criticalIf(inUse), func() rule.Text { return describeSelector(t, m) })
 }
 
 // meantFor returns nil unless one workload stands out.
-func meantFor(t Target) (best *miss, isNamesake bool) {
+func meantFor(v *cluster.View, t Target) (best *miss, isNamesake bool) {
 	for _, suffix := range []string{"", "-svc", "-service", "-headless"} {
-		if m := missOf(t, t.Wiring.Named(strings.TrimSuffix(t.Name, suffix))); m != nil {
+		if m := missOf(v, t, t.Wiring.Named(strings.TrimSuffix(t.Name, suffix))); m != nil {
 			// Operators and leader elections add a label, such as role=primary, to pods that another Service selects.
 			awaitsLabel := m.lacking > 0 && m.matching > 0 && len(t.Wiring.Selecting(m.workload)) > 0
 			if awaitsLabel {
@@ -57,7 +63,7 @@ func meantFor(t Target) (best *miss, isNamesake bool) {
 		return nil, false
 	}
 	for _, workload := range t.Wiring.Workloads {
-		m := missOf(t, workload)
+		m := missOf(v, t, workload)
 		if m == nil || !m.isClose(t) {
 			continue
 		}
@@ -93,11 +99,11 @@ func (m *miss) isNamedIn(t Target) bool {
 }
 
 // missOf returns nil for a workload that is nil or has no pod.
-func missOf(t Target, workload *cluster.Owner) *miss {
-	if workload == nil || NewestPod(workload) == nil {
+func missOf(v *cluster.View, t Target, workload *cluster.Owner) *miss {
+	if workload == nil || podsOf(v, workload).newest == nil {
 		return nil
 	}
-	m := &miss{workload: workload, labels: NewestPod(workload).Labels, mended: map[string]string{}}
+	m := &miss{workload: workload, labels: podsOf(v, workload).newest.Labels, mended: map[string]string{}}
 	if workload.Controller != nil {
 		m.labels = workload.Controller.Template.Labels
 	}

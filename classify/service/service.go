@@ -23,7 +23,7 @@ type Target struct {
 	cluster.Ref
 	// Service is nil if there is none of that name.
 	Service *cluster.Service
-	// Backends are the workloads that it selects.
+	// Backends are the workloads that it selects. The caller must not change the slice.
 	Backends []*cluster.Owner
 	Clients  []Client
 	Wiring   *cluster.Wiring
@@ -43,9 +43,20 @@ func Lookup(v *cluster.View, ref cluster.Ref) (Target, bool) {
 	}
 	target := Target{Ref: ref, Service: wiring.Service(ref.Name), Clients: ClientsIn(v, ref.Namespace, wiring)[ref], Wiring: wiring}
 	if target.Service != nil {
-		target.Backends = wiring.Selected(target.Service.Selector)
+		target.Backends = backendsOf(v, target.Service, wiring)
 	}
 	return target, true
+}
+
+// backendsOf is cached, since each failing pod of each client asks.
+func backendsOf(v *cluster.View, service *cluster.Service, wiring *cluster.Wiring) []*cluster.Owner {
+	type key struct {
+		namespace string
+		selector  cluster.Labels
+	}
+	return cluster.Cached(v, key{service.Namespace, service.Selector}, func(*cluster.View) []*cluster.Owner {
+		return wiring.Selected(service.Selector)
+	})
 }
 
 // ClientsIn returns the addresses that the workloads of a namespace are given, by what they lead to.
@@ -78,29 +89,37 @@ func presentAddresses(workload *cluster.Owner) []cluster.Address {
 }
 
 // NewestPod returns nil if all of a workload's pods have finished.
-func NewestPod(workload *cluster.Owner) (newest *cluster.Pod) {
+func NewestPod(workload *cluster.Owner) *cluster.Pod { return countPods(workload).newest }
+
+// unfinished sums up the pods of a workload that have not finished.
+type unfinished struct {
+	count  int
+	newest *cluster.Pod
+}
+
+func countPods(workload *cluster.Owner) (pods unfinished) {
 	for pod := range workload.AllPods() {
 		if !pod.Finished() {
-			newest = cluster.NewerPod(newest, pod)
+			pods = unfinished{pods.count + 1, cluster.NewerPod(pods.newest, pod)}
 		}
 	}
-	return newest
+	return pods
+}
+
+// podsOf is cached, since each Service and each client of a workload asks.
+func podsOf(v *cluster.View, workload *cluster.Owner) unfinished {
+	type key struct{ *cluster.Owner }
+	return cluster.Cached(v, key{workload}, func(*cluster.View) unfinished { return countPods(workload) })
 }
 
 // found is the result of a rule whose finding belongs to a workload.
-func found(workload *cluster.Owner, severity cause.Severity, describe func() rule.Text) *rule.Result {
-	result := &rule.Result{Workload: workload, Severity: severity, Describe: describe}
-	for pod := range workload.AllPods() {
-		if !pod.Finished() {
-			result.Pods++
-		}
-	}
-	return result
+func found(v *cluster.View, workload *cluster.Owner, severity cause.Severity, describe func() rule.Text) *rule.Result {
+	return &rule.Result{Workload: workload, Severity: severity, Pods: podsOf(v, workload).count, Describe: describe}
 }
 
 // cutOff is found for a workload that its clients cannot reach.
-func cutOff(workload *cluster.Owner, severity cause.Severity, describe func() rule.Text) *rule.Result {
-	result := found(workload, severity, describe)
+func cutOff(v *cluster.View, workload *cluster.Owner, severity cause.Severity, describe func() rule.Text) *rule.Result {
+	result := found(v, workload, severity, describe)
 	result.CutOff = true
 	return result
 }

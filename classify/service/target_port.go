@@ -100,11 +100,11 @@ type portMiss struct {
 }
 
 func matchTargetPort(v *cluster.View, t Target) *rule.Result {
-	if len(t.Backends) != 1 || t.Service.Headless() || NewestPod(t.Backends[0]) == nil {
+	if len(t.Backends) != 1 || t.Service.Headless() || podsOf(v, t.Backends[0]).newest == nil {
 		return nil
 	}
 	workload := t.Backends[0]
-	p := portsOf(v, NewestPod(workload))
+	p := portsOf(v, podsOf(v, workload).newest)
 	m := firstMiss(t, p)
 	if m == nil {
 		return nil
@@ -113,7 +113,7 @@ func matchTargetPort(v *cluster.View, t Target) *rule.Result {
 	if !m.sure && !inUse {
 		return nil
 	}
-	return cutOff(workload, criticalIf(m.sure && inUse), func() rule.Text { return describeTargetPort(t, p, m) })
+	return cutOff(v, workload, criticalIf(m.sure && inUse), func() rule.Text { return describeTargetPort(t, p, m) })
 }
 
 func firstMiss(t Target, p ports) *portMiss {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -15,6 +16,10 @@ const MaxNearCandidates = 200
 func Nearest(typed string, candidates []string) string {
 	best, bestDistance := "", min((len(typed)+1)/3, 3)+1
 	for _, candidate := range candidates {
+		// Each letter that one has more than the other is an edit.
+		if extra := utf8.RuneCountInString(candidate) - utf8.RuneCountInString(typed); max(extra, -extra) >= bestDistance {
+			continue
+		}
 		distance := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(candidate))
 		if candidate != typed && distance < bestDistance {
 			best, bestDistance = candidate, distance

@@ -1,0 +1,93 @@
+package cluster
+
+import (
+	"slices"
+
+	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+)
+
+// selectorIndex finds the objects that select a pod, without trying the selector of each.
+type selectorIndex[T any] struct {
+	objects   []*T
+	selectors []labels.Selector
+	// byLabel files each position under a label that its selector insists on. The rest insist on none.
+	byLabel map[label][]int
+	rest    []int
+}
+
+func indexSelectors[T any](objects []*T, selectorOf func(*T) labels.Selector) *selectorIndex[T] {
+	index := &selectorIndex[T]{objects: objects, byLabel: map[label][]int{}}
+	for position, object := range objects {
+		selector := selectorOf(object)
+		index.selectors = append(index.selectors, selector)
+		if rarest, found := index.rarestLabel(selector); found {
+			index.byLabel[rarest] = append(index.byLabel[rarest], position)
+		} else {
+			index.rest = append(index.rest, position)
+		}
+	}
+	return index
+}
+
+// rarestLabel passes over a label that many selectors have, such as that of a Helm release.
+func (index *selectorIndex[T]) rarestLabel(selector labels.Selector) (rarest label, found bool) {
+	requirements, _ := selector.Requirements()
+	for _, requirement := range requirements {
+		operator, values := requirement.Operator(), requirement.ValuesUnsorted()
+		insists := operator == selection.Equals || operator == selection.In
+		if !insists || len(values) != 1 {
+			continue
+		}
+		wanted := label{requirement.Key(), values[0]}
+		if !found || len(index.byLabel[wanted]) < len(index.byLabel[rarest]) {
+			rarest, found = wanted, true
+		}
+	}
+	return rarest, found
+}
+
+// selecting returns the objects that match, in their order.
+func (index *selectorIndex[T]) selecting(set Labels) (objects []*T) {
+	candidates := slices.Clone(index.rest)
+	for key, value := range set.All() {
+		candidates = append(candidates, index.byLabel[label{key, value}]...)
+	}
+	slices.Sort(candidates)
+	for _, position := range candidates {
+		if index.selectors[position].Matches(set) {
+			objects = append(objects, index.objects[position])
+		}
+	}
+	return objects
+}
+
+// objectsSelecting returns the objects of a kind that select a pod, by name. It records no read.
+func objectsSelecting[T any](v *View, kind string, pod *Pod, selectorOf func(*T) labels.Selector) []*T {
+	type key struct{ Scope }
+	scope := Scope{kind, pod.Namespace()}
+	return Cached(v, key{scope}, func(*View) *selectorIndex[T] {
+		return indexSelectors(sortedIn[T](v.state, scope), selectorOf)
+	}).selecting(pod.Labels)
+}
+
+// PoliciesOf returns the NetworkPolicies that select a pod, by name.
+func (v *View) PoliciesOf(pod *Pod) []*NetworkPolicy {
+	v.recordObjects(KindNetworkPolicy, pod.Namespace(), "")
+	return objectsSelecting(v, KindNetworkPolicy, pod, func(policy *NetworkPolicy) labels.Selector {
+		return v.Selector(&policy.Spec.PodSelector)
+	})
+}
+
+// Selector parses a selector once until the state changes. One that does not parse selects nothing.
+func (v *View) Selector(selector *meta.LabelSelector) labels.Selector {
+	type key struct{ *meta.LabelSelector }
+	return Cached(v, key{selector}, func(*View) labels.Selector {
+		parsed, err := meta.LabelSelectorAsSelector(selector)
+		if err != nil {
+			return labels.Nothing()
+		}
+		return parsed
+	})
+}
