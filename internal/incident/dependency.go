@@ -2,13 +2,14 @@ package incident
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/podtriage/podtriage/cause"
 	"github.com/podtriage/podtriage/classify/reach"
-	"github.com/podtriage/podtriage/cluster"
 )
+
+// maxLinks ends a walk that has met a cycle. A victim reaches its root in one link while that is open, however long the chain.
+const maxLinks = 32
 
 // dependencyOf returns the alert of the workload that a victim fails for want of, or nil.
 // The link outlasts the findings, so that the root stays open until its victims have recovered.
@@ -16,34 +17,41 @@ func (t *Tracker) dependencyOf(victim *tracked, now time.Time) *tracked {
 	if len(victim.Needs) == 0 || !victim.isPresent(now) {
 		return nil
 	}
-	chain := []*tracked{victim}
-	for next := t.neededBy(victim, now); next != nil; next = t.neededBy(next, now) {
+	var end *tracked
+	for range maxLinks {
+		next := t.neededBy(cmp.Or(end, victim), now)
+		if next == nil {
+			return end
+		}
 		// Alerts that are left from different moments can need each other.
-		if slices.ContainsFunc(chain, func(link *tracked) bool { return link.Ref == next.Ref }) {
+		if next.Ref == victim.Ref {
 			return nil
 		}
-		chain = append(chain, next)
+		end = next
 	}
-	if len(chain) == 1 {
-		return nil
-	}
-	return chain[len(chain)-1]
+	return nil
 }
 
 func (t *Tracker) neededBy(victim *tracked, now time.Time) *tracked {
 	if len(victim.Needs) == 0 {
 		return nil
 	}
-	for _, workload := range slices.Concat([]cluster.Ref{victim.root}, victim.Needs) {
-		if in := t.open[workload]; in != nil && in.lead(now) != nil {
-			return in.lead(now)
+	if lead := t.open[victim.root].lead(now); lead != nil {
+		return lead
+	}
+	for _, workload := range victim.Needs {
+		if lead := t.open[workload].lead(now); lead != nil {
+			return lead
 		}
 	}
 	return nil
 }
 
-// lead returns the alert that best says why a workload does not serve, or nil.
+// lead returns the alert that best says why a workload does not serve, or nil. It takes a nil incident too.
 func (in *incident) lead(now time.Time) (best *tracked) {
+	if in == nil {
+		return nil
+	}
 	// A cause that has yet to fire takes over the victims only once it does, or they would be left with no root.
 	rank := func(alert *tracked) (rank int) {
 		for _, holds := range []bool{alert.Firing, alert.activeAt(now), len(alert.Needs) == 0} {
@@ -74,8 +82,16 @@ func (t *Tracker) speakFor(root *tracked, behind *victims, next *proposal, now t
 		next.level, next.risen = level, true
 	}
 	next.overdue = next.overdue || (behind.overdue && !root.Firing)
-	root.heldAt, t.waiting = now, true
+	root.heldAt = now
 }
+
+// standing is what a victim goes by in its root.
+type standing struct {
+	level            cause.Severity
+	firing, silenced bool
+}
+
+func (a *tracked) standing() standing { return standing{a.Level, a.Firing, a.Silenced} }
 
 // markNeeded has a dependency that no finding explains speak for its victims all the same, once they can wait no longer.
 func (t *Tracker) markNeeded(last, now time.Time) {

@@ -204,8 +204,13 @@ func (t *Tracker) advanceAlert(in *incident, alert, overdue *tracked, held map[*
 		in.restsUntil = m.now.Add(time.Minute)
 		return
 	}
+	before := alert.standing()
 	if !t.step(in, alert, next, m) {
 		return
+	}
+	// Its victims have had their turn, and must hear of a change at the next tick.
+	if held[alert] != nil && alert.standing() != before {
+		t.waiting = true
 	}
 	alert.noteAnnounced()
 	if root != nil {
