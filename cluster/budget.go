@@ -92,6 +92,5 @@ func (v *View) BudgetsOf(pod *Pod) []*Budget {
 	} else {
 		v.recordObjects(KindBudget, pod.Namespace(), "")
 	}
-	budgets := sortedIn[Budget](v.state, Scope{KindBudget, pod.Namespace()})
-	return slices.DeleteFunc(budgets, func(b *Budget) bool { return !b.covers(pod) })
+	return objectsSelecting(v, KindBudget, pod, func(b *Budget) labels.Selector { return b.selector })
 }

@@ -78,12 +78,15 @@ func (l Labels) Has(key string) bool {
 
 // Contains reports whether each of the other set's labels is in this one, with the same value.
 func (l Labels) Contains(other Labels) bool {
-	for key, wanted := range other.All() {
-		if value, found := l.Lookup(key); !found || value != wanted {
-			return false
-		}
+	if other == (Labels{}) || l == (Labels{}) {
+		return other == Labels{}
 	}
-	return true
+	// Both are in order, so one pass will do.
+	wanted := other.encoded.Value()
+	for line := range strings.Lines(l.encoded.Value()) {
+		wanted = strings.TrimPrefix(wanted, line)
+	}
+	return wanted == ""
 }
 
 // String writes the set as kubectl's -l takes it.

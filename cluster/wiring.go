@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -164,12 +165,6 @@ func (v *View) ServicesAnywhere(nameOrIP string) []*Service {
 	})[nameOrIP]
 }
 
-// NetworkPolicies returns those of a namespace, by name.
-func (v *View) NetworkPolicies(namespace string) []*NetworkPolicy {
-	v.recordObjects(KindNetworkPolicy, namespace, "")
-	return sortedIn[NetworkPolicy](v.state, Scope{KindNetworkPolicy, namespace})
-}
-
 // NamespaceLabels returns a namespace's labels, and whether it is in view.
 func (v *View) NamespaceLabels(namespace string) (Labels, bool) {
 	v.recordObjects(KindNamespace, "", namespace)
@@ -182,13 +177,7 @@ func (v *View) NamespaceLabels(namespace string) (Labels, bool) {
 // As returns a view of another subject, whose reads count as this one's once done is called.
 func (v *View) As(subject Ref) (other *View, done func()) {
 	other = v.state.View(subject, v.clock)
-	return other, func() {
-		v.reads.syncSeen = max(v.reads.syncSeen, other.reads.syncSeen)
-		for _, read := range other.reads.Objects {
-			v.record(read)
-		}
-		v.Recheck, v.Panics = Earliest(v.Recheck, other.Recheck), append(v.Panics, other.Panics...)
-	}
+	return other, func() { v.absorb(other) }
 }
 
 func (c *Compactor) namespace(in *core.Namespace) *Tags {
@@ -215,6 +204,10 @@ func (s *State) controllerRewired(ref Ref, old, now *Controller) {
 // podRewired notes a pod that is the first or last of its kind among its replicas. Either version may be nil.
 // Both must still be listed under their owners.
 func (s *State) podRewired(old, now *Pod) {
+	// A workload whose pods all differ is searched once a tick, and not once a pod.
+	if _, noted := s.changes.Subjects[WiringOf(cmp.Or(old, now).Namespace())]; noted {
+		return
+	}
 	alike := func(a, b *Pod) bool { return canBeEndpoint(b) && a.Labels == b.Labels && a.Spec == b.Spec }
 	for _, pod := range []*Pod{old, now} {
 		if canBeEndpoint(pod) && !slices.ContainsFunc(pod.Owner.Pods, func(other *Pod) bool { return other != pod && alike(pod, other) }) {
