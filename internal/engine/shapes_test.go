@@ -69,10 +69,11 @@ var shapes = map[string]shape{
 		}
 		return w.Objects()
 	}},
-	"labels and a selector": {300, cause.ServiceSelectorMismatch, func(n int) []meta.Object {
-		w, service := fixture.Web(), fixture.Service("web", "")
-		w.Pod.Labels, service.Spec.Selector = labelsNamed("label-", n), labelsNamed("selected-", n)
-		return w.With(service).Objects()
+	"labels and a selector": {300, cause.AppError, func(n int) []meta.Object {
+		w, hits, misses := crashing(fixture.Web()), fixture.Service("hits", ""), fixture.Service("web", "")
+		w.Pod.Labels = labelsNamed("label-", n)
+		hits.Spec.Selector, misses.Spec.Selector = w.Pod.Labels, labelsNamed("selected-", n)
+		return w.With(hits, misses).Objects()
 	}},
 	"events of one pod": {2000, cause.AppError, func(n int) []meta.Object {
 		w := crashing(fixture.Web())
