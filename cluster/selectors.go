@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"iter"
 	"slices"
 
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -8,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 )
 
-// selectorIndex finds the objects that select a pod, without trying the selector of each.
-type selectorIndex[T any] struct {
+// SelectorIndex finds the objects that select a pod, without trying the selector of each.
+type SelectorIndex[T any] struct {
 	objects   []*T
 	selectors []labels.Selector
 	// byLabel files each position under a label that its selector insists on. The rest insist on none.
@@ -17,8 +18,9 @@ type selectorIndex[T any] struct {
 	rest    []int
 }
 
-func indexSelectors[T any](objects []*T, selectorOf func(*T) labels.Selector) *selectorIndex[T] {
-	index := &selectorIndex[T]{objects: objects, byLabel: map[label][]int{}}
+// IndexSelectors keeps the slice.
+func IndexSelectors[T any](objects []*T, selectorOf func(*T) labels.Selector) *SelectorIndex[T] {
+	index := &SelectorIndex[T]{objects: objects, byLabel: map[label][]int{}}
 	for position, object := range objects {
 		selector := selectorOf(object)
 		index.selectors = append(index.selectors, selector)
@@ -32,15 +34,9 @@ func indexSelectors[T any](objects []*T, selectorOf func(*T) labels.Selector) *s
 }
 
 // rarestLabel passes over a label that many selectors have, such as that of a Helm release.
-func (index *selectorIndex[T]) rarestLabel(selector labels.Selector) (rarest label, found bool) {
-	requirements, _ := selector.Requirements()
-	for _, requirement := range requirements {
-		operator, values := requirement.Operator(), requirement.ValuesUnsorted()
-		insists := operator == selection.Equals || operator == selection.In
-		if !insists || len(values) != 1 {
-			continue
-		}
-		wanted := label{requirement.Key(), values[0]}
+func (index *SelectorIndex[T]) rarestLabel(selector labels.Selector) (rarest label, found bool) {
+	for key, value := range RequiredLabels(selector) {
+		wanted := label{key, value}
 		if !found || len(index.byLabel[wanted]) < len(index.byLabel[rarest]) {
 			rarest, found = wanted, true
 		}
@@ -48,8 +44,22 @@ func (index *selectorIndex[T]) rarestLabel(selector labels.Selector) (rarest lab
 	return rarest, found
 }
 
-// selecting returns the objects that match, in their order.
-func (index *selectorIndex[T]) selecting(set Labels) (objects []*T) {
+// RequiredLabels yields the keys for which a selector allows one value, with that value.
+func RequiredLabels(selector labels.Selector) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		requirements, _ := selector.Requirements()
+		for _, requirement := range requirements {
+			operator, values := requirement.Operator(), requirement.ValuesUnsorted()
+			insists := operator == selection.Equals || operator == selection.In
+			if insists && len(values) == 1 && !yield(requirement.Key(), values[0]) {
+				return
+			}
+		}
+	}
+}
+
+// Selecting returns the objects that match, in their order.
+func (index *SelectorIndex[T]) Selecting(set Labels) (objects []*T) {
 	candidates := slices.Clone(index.rest)
 	for key, value := range set.All() {
 		candidates = append(candidates, index.byLabel[label{key, value}]...)
@@ -67,9 +77,9 @@ func (index *selectorIndex[T]) selecting(set Labels) (objects []*T) {
 func objectsSelecting[T any](v *View, kind string, pod *Pod, selectorOf func(*T) labels.Selector) []*T {
 	type key struct{ Scope }
 	scope := Scope{kind, pod.Namespace()}
-	return Cached(v, key{scope}, func(*View) *selectorIndex[T] {
-		return indexSelectors(sortedIn[T](v.state, scope), selectorOf)
-	}).selecting(pod.Labels)
+	return Cached(v, key{scope}, func(*View) *SelectorIndex[T] {
+		return IndexSelectors(sortedIn[T](v.state, scope), selectorOf)
+	}).Selecting(pod.Labels)
 }
 
 // PoliciesOf returns the NetworkPolicies that select a pod, by name.

@@ -69,12 +69,22 @@ func (p *Placement) key() placementKey {
 
 // EveryNode tries each node, and returns them nearest first.
 func (p *Placement) EveryNode(v *cluster.View) []Node {
+	nodes := p.checkEach(v.Nodes())
+	slices.SortFunc(nodes, func(a, b Node) int { return nearestFirst(&a, &b) })
+	return nodes
+}
+
+// NearestOf tries each of one or more nodes, and returns the nearest.
+func (p *Placement) NearestOf(infos []*cluster.NodeInfo) Node {
+	return slices.MinFunc(p.checkEach(infos), func(a, b Node) int { return nearestFirst(&a, &b) })
+}
+
+func (p *Placement) checkEach(infos []*cluster.NodeInfo) []Node {
 	var scratch core.Node
-	nodes := make([]Node, len(v.Nodes()))
-	for i, info := range v.Nodes() {
+	nodes := make([]Node, len(infos))
+	for i, info := range infos {
 		nodes[i] = p.check(info, &scratch)
 	}
-	slices.SortFunc(nodes, func(a, b Node) int { return nearestFirst(&a, &b) })
 	return nodes
 }
 

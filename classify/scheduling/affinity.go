@@ -5,7 +5,6 @@ import (
 
 	core "k8s.io/api/core/v1"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/podtriage/podtriage/cause"
 	"github.com/podtriage/podtriage/classify/fit"
@@ -59,22 +58,21 @@ func describeAffinity(v *cluster.View, in rule.Rejection) rule.Text {
 		return text
 	}
 	var elsewhere *cluster.Pod
-	selector := selectorOf(term)
-	for _, node := range in.Fit.EveryNode(v) {
-		for _, pod := range node.Pods {
-			switch {
-			case !selector.Matches(pod.Labels):
-			case pod.Namespace() != in.Pod.Namespace():
-				elsewhere = cluster.NewerPod(elsewhere, pod)
-			case node.Obstacle != fit.NoObstacle:
-				text.AddSummary("One runs on %s, which the pod cannot use: %s.", node.Name, node.Describe(in.Pod.Claims, false))
-				text.Fix = remedy.Advice("Make room for the pod on that node, or move the other pod to a node that takes both. " +
-					"Otherwise make the affinity preferred.")
-				return text
-			default:
-				return text
-			}
+	var beside []*cluster.NodeInfo
+	for _, pod := range placedPods(v).matching(v.Selector(term.LabelSelector)) {
+		if pod.Namespace() == in.Pod.Namespace() {
+			beside = append(beside, v.NodeNamed(pod.NodeName()))
+		} else {
+			elsewhere = cluster.NewerPod(elsewhere, pod)
 		}
+	}
+	if beside != nil {
+		if node := in.Fit.NearestOf(beside); node.Obstacle != fit.NoObstacle {
+			text.AddSummary("One runs on %s, which the pod cannot use: %s.", node.Name, node.Describe(in.Pod.Claims, false))
+			text.Fix = remedy.Advice("Make room for the pod on that node, or move the other pod to a node that takes both. " +
+				"Otherwise make the affinity preferred.")
+		}
+		return text
 	}
 	if elsewhere != nil {
 		text.AddSummary("Such a pod runs in namespace %s, but the rule looks only in its own.", elsewhere.Namespace())
@@ -87,10 +85,9 @@ func describeAffinity(v *cluster.View, in rule.Rejection) rule.Text {
 // unplacedPartner returns the other workload whose pods a term selects, if none of them has a node.
 func unplacedPartner(v *cluster.View, waiting *cluster.Pod, term core.PodAffinityTerm) *cluster.Owner {
 	var partner *cluster.Pod
-	selector := selectorOf(term)
-	for pod := range v.PodsIn(waiting.Namespace()) {
+	for _, pod := range podsIn(v, waiting.Namespace()).matching(v.Selector(term.LabelSelector)) {
 		switch {
-		case !pod.Active() || !selector.Matches(pod.Labels):
+		case !pod.Active():
 		case pod.NodeName() != "":
 			return nil
 		case pod.Owner.Root() != waiting.Owner.Root():
@@ -106,16 +103,8 @@ func unplacedPartner(v *cluster.View, waiting *cluster.Pod, term core.PodAffinit
 // describeRepelled is for a pod with no anti-affinity of its own. It looks for the other pod in the same namespace.
 func describeRepelled(v *cluster.View, waiting *cluster.Pod) rule.Text {
 	var others []string
-	repels := func(term core.PodAffinityTerm) bool { return selectorOf(term).Matches(waiting.Labels) }
-	for pod := range v.PodsIn(waiting.Namespace()) {
-		// A pod that has a node no longer keeps its affinity, but its template does.
-		controller := pod.Owner.Root().Controller
-		if controller == nil || controller.Template.Spec == nil || !pod.Active() || pod.NodeName() == "" {
-			continue
-		}
-		if slices.ContainsFunc(antiAffinityTerms(v.PodSpec(controller.Template.Spec)), repels) {
-			others = append(others, pod.Owner.Root().Ref.String())
-		}
+	for _, other := range repellersIn(v, waiting.Namespace()).Selecting(waiting.Labels) {
+		others = append(others, other.workload.Ref.String())
 	}
 	if others == nil {
 		return rule.Summary("An anti-affinity rule, the pod's own or another pod's, rules out every usable node.")
@@ -125,15 +114,6 @@ func describeRepelled(v *cluster.View, waiting *cluster.Pod) rule.Text {
 	text.Fix = remedy.Advice("Narrow the labelSelector of that anti-affinity or make it preferred, " +
 		"and replace those pods. Or add a node.")
 	return text
-}
-
-// selectorOf selects nothing if the term's selector does not parse.
-func selectorOf(term core.PodAffinityTerm) labels.Selector {
-	selector, err := meta.LabelSelectorAsSelector(term.LabelSelector)
-	if err != nil {
-		return labels.Nothing()
-	}
-	return selector
 }
 
 // roomApart says which new node would help, since one beside the other replicas or far from the volume does not.

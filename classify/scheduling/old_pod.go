@@ -131,7 +131,7 @@ func keepsAway(v *cluster.View, spec *cluster.SharedSpec, pod *cluster.Pod) bool
 		return false
 	}
 	return slices.ContainsFunc(antiAffinityTerms(v.PodSpec(spec)), func(term core.PodAffinityTerm) bool {
-		return selectorOf(term).Matches(pod.Labels)
+		return v.Selector(term.LabelSelector).Matches(pod.Labels)
 	})
 }
 

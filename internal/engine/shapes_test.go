@@ -37,14 +37,6 @@ var shapes = map[string]shape{
 		}
 		return w.With(fixture.Node("node-1", "")).Objects()
 	}},
-	"tolerations and taints": {300, cause.UntoleratedTaint, func(n int) []meta.Object {
-		w, node := fixture.Web().Unscheduled("0/1 nodes are available: 1 node(s) had untolerated taint(s)."), fixture.Node("node-1", "")
-		for i := range n {
-			w.Pod.Spec.Tolerations = append(w.Pod.Spec.Tolerations, core.Toleration{Key: fmt.Sprint("other-", i)})
-			node.Spec.Taints = append(node.Spec.Taints, core.Taint{Key: fmt.Sprint("taint-", i), Effect: core.TaintEffectNoSchedule})
-		}
-		return w.With(node).Objects()
-	}},
 	"containers": {200, cause.AppError, func(n int) []meta.Object {
 		w := crashing(fixture.Web())
 		for i := range n {
@@ -144,14 +136,6 @@ var shapes = map[string]shape{
 	"Services that miss their workloads": {500, cause.ServiceSelectorMismatch, each(func(i int) *fixture.Workload {
 		return app(i).With(fixture.Service(appName(i), "selector: {app: other}"))
 	})},
-	"Services that select everything": {200, cause.DependencyDown, func(n int) []meta.Object {
-		backends := each(func(i int) *fixture.Workload {
-			w := crashing(app(i)).With(fixture.Service(appName(i), "selector: {tier: back}"))
-			w.Pod.Labels["tier"] = "back"
-			return w.Beside(clientOf(appName(i), fmt.Sprint("client-", i)))
-		})
-		return backends(n)
-	}},
 	"Services of one large workload": {500, cause.AppError, func(n int) []meta.Object {
 		services := each(func(i int) *fixture.Workload { return fixture.Only(fixture.Service(appName(i), "selector: {app: web}")) })
 		return slices.Concat(services(n), replicas(crashing(fixture.App("web")), n))
@@ -173,14 +157,19 @@ var shapes = map[string]shape{
 		hpa.Spec.ScaleTargetRef.Name = fmt.Sprint("gone-", i)
 		return app(i).With(hpa)
 	})},
+	"affinities": {300, cause.PodAffinityUnsatisfied, each(func(i int) *fixture.Workload {
+		w := app(i).Unscheduled("0/1 nodes are available: 1 node(s) didn't match pod affinity rules.")
+		partner := fixture.App(fmt.Sprint("partner-", i)).Spec("nodeName: " + nodeName(i))
+		return w.Spec(affinity("podAffinity", partner.Deployment.Name)).Beside(partner).With(fixture.Node(nodeName(i), ""))
+	})},
+	"anti-affinities": {300, cause.PodAntiAffinityConflict, each(func(i int) *fixture.Workload {
+		w := app(i).Unscheduled("0/1 nodes are available: 1 node(s) didn't satisfy existing pods anti-affinity rules.")
+		return w.Beside(fixture.App(fmt.Sprint("rival-", i)).Spec(affinity("podAntiAffinity", appName(i))))
+	})},
 	"webhooks": {500, cause.WebhookUnreachable, each(func(i int) *fixture.Workload {
 		const refusal = `Internal error occurred: failed calling webhook "hook-%d.example.com": ` +
 			`Post "https://hook-%[1]d.shop.svc:443/check": dial tcp 192.0.2.1:443: connect: connection refused`
 		return app(i).Refused(fmt.Sprintf(refusal, i))
-	})},
-	"quotas": {200, cause.OOMKilled, each(func(i int) *fixture.Workload {
-		w := app(i).Container("resources: {limits: {memory: 64Mi}}").Crashing(137, "OOMKilled", second)
-		return w.With(fixture.Object("ResourceQuota/"+appName(i), "spec: {hard: {limits.memory: 1Ti}}"))
 	})},
 	"claims": {500, cause.NoMatchingVolume, each(func(i int) *fixture.Workload {
 		return storms["no volumes"].victim(app(i), i)
@@ -190,7 +179,27 @@ var shapes = map[string]shape{
 		return w.Event("Unhealthy", `Readiness probe failed: Get "http://192.0.2.1:80/ready": context deadline exceeded`, second)
 	})},
 
-	// Many nodes.
+	// These still cost the product of two counts. All but the first take an administrator.
+	"Services that select everything": {200, cause.DependencyDown, func(n int) []meta.Object {
+		backends := each(func(i int) *fixture.Workload {
+			w := crashing(app(i)).With(fixture.Service(appName(i), "selector: {tier: back}"))
+			w.Pod.Labels["tier"] = "back"
+			return w.Beside(clientOf(appName(i), fmt.Sprint("client-", i)))
+		})
+		return backends(n)
+	}},
+	"quotas": {200, cause.OOMKilled, each(func(i int) *fixture.Workload {
+		w := app(i).Container("resources: {limits: {memory: 64Mi}}").Crashing(137, "OOMKilled", second)
+		return w.With(fixture.Object("ResourceQuota/"+appName(i), "spec: {hard: {limits.memory: 1Ti}}"))
+	})},
+	"tolerations and taints": {300, cause.UntoleratedTaint, func(n int) []meta.Object {
+		w, node := fixture.Web().Unscheduled("0/1 nodes are available: 1 node(s) had untolerated taint(s)."), fixture.Node("node-1", "")
+		for i := range n {
+			w.Pod.Spec.Tolerations = append(w.Pod.Spec.Tolerations, core.Toleration{Key: fmt.Sprint("other-", i)})
+			node.Spec.Taints = append(node.Spec.Taints, core.Taint{Key: fmt.Sprint("taint-", i), Effect: core.TaintEffectNoSchedule})
+		}
+		return w.With(node).Objects()
+	}},
 	"pools": {500, cause.AppError, each(func(i int) *fixture.Workload {
 		node := fixture.Node(nodeName(i), fmt.Sprintf("metadata: {labels: {cloud.google.com/gke-nodepool: pool-%d}}", i))
 		return crashing(fixture.Web()).With(node)
@@ -209,6 +218,11 @@ func served(w *fixture.Workload) *fixture.Workload {
 
 func clientOf(service, name string) *fixture.Workload {
 	return crashing(fixture.App(name)).Given("PEER", service+":80")
+}
+
+func affinity(field, name string) string {
+	term := "{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: " + name + "}}}"
+	return "affinity: {" + field + ": {requiredDuringSchedulingIgnoredDuringExecution: [" + term + "]}}"
 }
 
 func labelsNamed(prefix string, n int) map[string]string {
