@@ -31,11 +31,12 @@ type hold struct {
 
 func matchDrainBlocked(v *cluster.View, workload *cluster.Owner) *rule.Result {
 	var holds []hold
+	drained := drains{}
 	for pod := range workload.AllPods() {
 		if !pod.Drainable() {
 			continue
 		}
-		if h, found := lastingHold(v, pod); found {
+		if h, found := lastingHold(v, pod, drained); found {
 			holds = append(holds, h)
 		}
 	}
@@ -50,13 +51,13 @@ func matchDrainBlocked(v *cluster.View, workload *cluster.Owner) *rule.Result {
 	return &rule.Result{Since: holds[0].since, Severity: cause.Warning, Describe: func() rule.Text { return example.describe(v) }}
 }
 
-func lastingHold(v *cluster.View, pod *cluster.Pod) (h hold, found bool) {
+func lastingHold(v *cluster.View, pod *cluster.Pod, drained drains) (h hold, found bool) {
 	node := v.NodeOf(pod)
 	if !node.OutOfService() || node.Down() {
 		return h, false
 	}
 	h = hold{pod: pod, budgets: v.BudgetsOf(pod)}
-	if !h.refusesEviction() || !isBeingDrained(v, pod.NodeName(), node) {
+	if !h.refusesEviction() || !drained.has(v, pod.NodeName(), node) {
 		return h, false
 	}
 	cordoned := node.OutOfServiceSince()
@@ -107,6 +108,18 @@ func (h hold) awaitsHealthyPods() bool {
 	}
 	spent := h.budgets[0].Spent
 	return !spent.Uncounted && spent.Required < spent.Expected
+}
+
+// drains holds the nodes that one evaluation has asked about, so that it records the reads of each once.
+type drains map[string]bool
+
+// has shares its work with the other workloads of the node.
+func (d drains) has(v *cluster.View, name string, node *cluster.Node) bool {
+	type key struct{ name string }
+	if _, known := d[name]; !known {
+		d[name] = cluster.CachedNow(v, key{name}, func(v *cluster.View) bool { return isBeingDrained(v, name, node) })
+	}
+	return d[name]
 }
 
 // isBeingDrained tells a drain from a mere cordon. A refused eviction leaves no trace, but a drain leaves no pod that it could evict.

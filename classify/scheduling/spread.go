@@ -79,8 +79,16 @@ func closedDomains(v *cluster.View, in rule.Rejection, key string) []string {
 	if in.Fit == nil {
 		return nil
 	}
+	type cacheKey struct {
+		*fit.Summary
+		key string
+	}
+	return cluster.Cached(v, cacheKey{in.Fit, key}, func(v *cluster.View) []string { return closedAmong(in.Fit.EveryNode(v), key) })
+}
+
+func closedAmong(nodes []fit.Node, key string) []string {
 	furthest := map[string]fit.Obstacle{}
-	for _, node := range in.Fit.EveryNode(v) {
+	for _, node := range nodes {
 		if domain, labelled := node.Node.Labels[key]; labelled && node.Obstacle != fit.NotSelected {
 			furthest[domain] = max(furthest[domain], node.Obstacle)
 		}

@@ -36,16 +36,17 @@ func matchLateForRepeat(v *cluster.View, in rule.Error) *rule.Result {
 }
 
 func matchListedTwice(v *cluster.View, pod *cluster.Pod) *rule.Result {
-	if !mayWaitForClaims(v, pod) {
+	if !mayWaitForClaims(v, pod) || len(pod.Claims) < 2 {
 		return nil
 	}
-	for i, second := range pod.Claims {
-		for _, first := range pod.Claims[:i] {
-			if first == second || shareHandle(volumeOf(v, pod, first), volumeOf(v, pod, second)) {
-				describe := func() rule.Text { return describeListedTwice(first, second) }
-				return &rule.Result{Since: pod.Scheduled, Vague: true, Describe: describe}
-			}
+	listed := map[disk]string{}
+	for _, second := range pod.Claims {
+		mounted := diskOf(v, pod, second)
+		if first, again := listed[mounted]; again {
+			describe := func() rule.Text { return describeListedTwice(first, second) }
+			return &rule.Result{Since: pod.Scheduled, Vague: true, Describe: describe}
 		}
+		listed[mounted] = second
 	}
 	return nil
 }
@@ -59,8 +60,17 @@ func volumeOf(v *cluster.View, pod *cluster.Pod, claimName string) *cluster.Volu
 	return v.Volume(claim.Volume)
 }
 
-func shareHandle(a, b *cluster.Volume) bool {
-	return a != nil && b != nil && a.Handle != 0 && a.Handle == b.Handle && a.Driver == b.Driver
+// disk is what a claim leads to: its volume's driver and handle, or if those are unknown, just the claim.
+type disk struct {
+	claim, driver string
+	handle        cluster.UID
+}
+
+func diskOf(v *cluster.View, pod *cluster.Pod, claimName string) disk {
+	if volume := volumeOf(v, pod, claimName); volume != nil && volume.Handle != 0 {
+		return disk{driver: volume.Driver, handle: volume.Handle}
+	}
+	return disk{claim: claimName}
 }
 
 func describeListedTwice(first, second string) rule.Text {
@@ -107,10 +117,10 @@ func exclusiveHolder(v *cluster.View, waiting *cluster.Pod) (holder *cluster.Pod
 		if !onePod && !oneNode {
 			continue
 		}
-		for pod := range v.PodsIn(waiting.Namespace()) {
+		for _, pod := range runningByClaim(v, waiting.Namespace())[name] {
 			elsewhere := waiting.NodeName() != "" && pod.NodeName() != waiting.NodeName()
 			excludes := onePod || elsewhere
-			if excludes && pod != waiting && pod.Phase == cluster.Running && slices.Contains(pod.Claims, name) {
+			if excludes && pod != waiting {
 				holder = cluster.NewerPod(holder, pod)
 			}
 		}
@@ -119,6 +129,23 @@ func exclusiveHolder(v *cluster.View, waiting *cluster.Pod) (holder *cluster.Pod
 		}
 	}
 	return nil, ""
+}
+
+// runningByClaim is cached, since each claim of each waiting pod asks.
+func runningByClaim(v *cluster.View, namespace string) map[string][]*cluster.Pod {
+	type key struct{ namespace string }
+	return cluster.Cached(v, key{namespace}, func(v *cluster.View) map[string][]*cluster.Pod {
+		byClaim := map[string][]*cluster.Pod{}
+		for pod := range v.PodsIn(namespace) {
+			if pod.Phase != cluster.Running {
+				continue
+			}
+			for _, claim := range pod.Claims {
+				byClaim[claim] = append(byClaim[claim], pod)
+			}
+		}
+		return byClaim
+	})
 }
 
 // addHolder says who has the volume. If that pod's node is down, the node is the root.

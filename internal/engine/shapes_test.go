@@ -174,6 +174,16 @@ var shapes = map[string]shape{
 	"claims": {500, cause.NoMatchingVolume, each(func(i int) *fixture.Workload {
 		return storms["no volumes"].victim(app(i), i)
 	})},
+	"claims that another pod holds": {300, cause.VolumeInUse, each(func(i int) *fixture.Workload {
+		volumes := fmt.Sprintf("volumes: [{name: data, persistentVolumeClaim: {claimName: %s-data}}]", appName(i))
+		w := app(i).Spec(volumes).Creating("FailedAttachVolume", "Multi-Attach error for volume")
+		holder := fixture.App(fmt.Sprint("holder-", i)).Spec(volumes).Spec("nodeName: node-2")
+		return w.Beside(holder).With(claimOf(w, "spec: {accessModes: [ReadWriteOnce]}, status: {phase: Bound}"))
+	})},
+	"denied pulls beside healthy pods": {200, cause.ImageAccessDenied, each(func(i int) *fixture.Workload {
+		healthy := fixture.App(fmt.Sprint("healthy-", i)).Container("image: registry.example.com/shop/" + appName(i))
+		return app(i).Waiting("ErrImagePull", "401 Unauthorized").Beside(healthy)
+	})},
 	"silent probes on one node": {500, cause.ProbeTimeout, each(func(i int) *fixture.Workload {
 		w := app(i).Container("readinessProbe: {httpGet: {path: /ready, port: 80}}").Running(5*time.Minute, false)
 		return w.Event("Unhealthy", `Readiness probe failed: Get "http://192.0.2.1:80/ready": context deadline exceeded`, second)
