@@ -22,7 +22,7 @@ const pieceSize = 1 << 20
 // piece is a run of objects in JSON or YAML, the end of a list, or a log.
 type piece struct {
 	objects []jsontext.Value
-	yaml    []byte
+	yaml    *yamlItems
 	// list is what is known so far of the list that the objects are items of, or nil.
 	list      *typeMeta
 	endOfList *typeMeta
@@ -143,7 +143,7 @@ func (f *fileDecoder) put(d decoded) error {
 func (f *fileDecoder) decode(p piece) (d decoded) {
 	d.endOfList, d.log = p.endOfList, p.log
 	if p.yaml != nil {
-		p.objects, d.err = yamlItems(p.yaml)
+		p.objects, d.err = p.yaml.toJSON()
 	}
 	for i := 0; i < len(p.objects) && d.err == nil; i++ {
 		object := p.objects[i]

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -104,12 +102,11 @@ func yamlDocuments(text []byte) (documents []Document, err error) {
 
 // locate counts an error's line from the start of the file. An error with no line can quote a value, so it is not repeated.
 func (d Document) locate(err error) error {
-	found := errorLine.FindStringSubmatch(err.Error())
-	if found == nil {
+	line, problem, found := cutLine(err)
+	if !found {
 		return fmt.Errorf("the document at line %d has a bad alias, tag or key, such as a {{ template }}", d.Line)
 	}
-	line, _ := strconv.Atoi(found[1]) // The pattern admits only digits.
-	return fmt.Errorf("line %d: %s", d.Line+line-1, strings.TrimPrefix(err.Error(), found[0]))
+	return fmt.Errorf("line %d: %s", d.Line+line-1, problem)
 }
 
 // The errors for input that holds no objects.

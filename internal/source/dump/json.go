@@ -72,7 +72,8 @@ func (s *jsonSplitter) logBlock(input *bufio.Reader) error {
 			return errCutOff
 		}
 		if header := bytes.TrimSpace(line); len(header) > 0 {
-			return emitLogBlock(header, input, s.emit)
+			_, err := emitLogBlock(header, input, s.emit)
+			return err
 		}
 	}
 }

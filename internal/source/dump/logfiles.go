@@ -143,7 +143,7 @@ func (r *Reader) putHeldLogs() {
 	slices.SortStableFunc(claimed, previousLast)
 	for _, log := range claimed {
 		if r.State.NeedsLog(log.DumpedLog) {
-			r.putLog(&containerLog{log.DumpedLog, withoutTimestamps(log.tail)})
+			r.putLog(&containerLog{DumpedLog: log.DumpedLog, tail: withoutTimestamps(log.tail)})
 		}
 	}
 }

@@ -23,6 +23,8 @@ var (
 type containerLog struct {
 	cluster.DumpedLog
 	tail []byte
+	// lines counts those of its block, after the first.
+	lines int
 }
 
 // readLogBlock reads on from a block's first line to its last, holding no more than the end of the log.
@@ -35,6 +37,9 @@ func readLogBlock(header []byte, input *bufio.Reader) (*containerLog, error) {
 	for {
 		line, err := input.ReadSlice('\n')
 		log.tail = append(log.tail, line...)
+		if err == nil {
+			log.lines++
+		}
 		// The log's last line may lack a newline.
 		if text, ended := bytes.CutSuffix(bytes.TrimRight(log.tail, "\r\n"), footer); ended {
 			log.tail = text
@@ -53,12 +58,13 @@ func readLogBlock(header []byte, input *bufio.Reader) (*containerLog, error) {
 	}
 }
 
-func emitLogBlock(header []byte, input *bufio.Reader, emit emitter) error {
+// emitLogBlock returns how many lines it has read.
+func emitLogBlock(header []byte, input *bufio.Reader, emit emitter) (lines int, err error) {
 	log, err := readLogBlock(header, input)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return emit(piece{log: log})
+	return log.lines, emit(piece{log: log})
 }
 
 // Tools write these in place of a log that they could not get.

@@ -23,15 +23,26 @@ var (
 type yamlSplitter struct {
 	emit emitter
 	// document holds the lines outside the list's items, and items those inside that have not been sent.
-	document, items []byte
+	document []byte
+	items    yamlItems
 	inItems, isList bool
 	// dash is how each item's first line begins.
 	dash      []byte
 	documents int
 	// isLong means that some of the list's items have been sent.
 	isLong bool
-	// fieldSetIndent is that of the key fieldsV1 while its value is being passed over, and otherwise zero.
-	fieldSetIndent int
+	// lines counts those that have been read, and numbers has the place of each of the document's among them.
+	lines int
+	numbers lineNumbers
+}
+
+// yamlItems are some of a list's items, as they were written.
+type yamlItems struct {
+	text []byte
+	// starts are where the second item and those after it begin.
+	starts []int
+	// linesBefore is how many the file has before the text.
+	linesBefore int
 }
 
 // yamlPieceSize is small because the parser builds a tree many times the size of its text.
@@ -46,16 +57,19 @@ func splitYAML(input *bufio.Reader, emit emitter) error {
 		case continued:
 			s.add(line)
 		case bytes.HasPrefix(line, logsBegin):
-			err = errors.Join(s.endDocument(), emitLogBlock(line, input, emit))
+			err = errors.Join(s.endDocument(), s.logBlock(line, input))
 		case bytes.HasPrefix(line, dumpEnd):
 		default:
 			err = s.line(line)
 		}
 		continued = errors.Is(readErr, bufio.ErrBufferFull)
+		if !continued {
+			s.lines++
+		}
 		switch {
 		case err != nil:
 			return err
-		case len(s.document) > maxObject || len(s.items) > maxObject+pieceSize:
+		case len(s.document) > maxObject || len(s.items.text) > maxObject+pieceSize:
 			return errTooLarge
 		case errors.Is(readErr, io.EOF):
 			if err := s.endDocument(); err != nil || s.documents > 0 {
@@ -68,21 +82,29 @@ func splitYAML(input *bufio.Reader, emit emitter) error {
 	}
 }
 
+func (s *yamlSplitter) logBlock(header []byte, input *bufio.Reader) error {
+	lines, err := emitLogBlock(header, input, s.emit)
+	s.lines += lines
+	return err
+}
+
 func (s *yamlSplitter) add(text []byte) {
-	if s.inItems {
-		s.items = append(s.items, text...)
-	} else {
+	if !s.inItems {
 		s.document = append(s.document, text...)
+		s.numbers.add(s.lines + 1)
+		return
 	}
+	if len(s.items.text) == 0 {
+		s.items.linesBefore = s.lines
+	}
+	s.items.text = append(s.items.text, text...)
 }
 
 func (s *yamlSplitter) line(line []byte) error {
-	content := bytes.TrimLeft(line, " ")
-	indent := len(line) - len(content)
-	if s.isInFieldSet(content, indent) {
-		return nil
-	}
+	indent := indentOf(line)
+	content := line[indent:]
 	switch {
+	case indent > len(s.dash) && s.dash != nil:
 	case len(bytes.TrimSpace(content)) == 0 || content[0] == '#':
 	case indent == 0 && documentMarker.Match(line):
 		return s.endDocument()
@@ -93,16 +115,8 @@ func (s *yamlSplitter) line(line []byte) error {
 	case s.dash == nil && content[0] == '-':
 		s.dash = bytes.Clone(line[:indent+1])
 	case s.dash != nil && bytes.HasPrefix(line, s.dash):
-		// Small files stay in one piece, so that anchors work across their items.
-		limit := pieceSize
-		if s.isLong {
-			limit = yamlPieceSize
-		}
-		if len(s.items) > limit {
-			s.isLong = true
-			if err := s.sendItems(); err != nil {
-				return err
-			}
+		if err := s.nextItem(); err != nil {
+			return err
 		}
 	case indent == 0:
 		s.inItems = false
@@ -111,30 +125,34 @@ func (s *yamlSplitter) line(line []byte) error {
 	return nil
 }
 
-// isInFieldSet spares the parser the sets in managedFields, which are never read and can be half of an object.
-func (s *yamlSplitter) isInFieldSet(content []byte, indent int) bool {
-	if s.fieldSetIndent > 0 && indent > s.fieldSetIndent && bytes.HasSuffix(content, []byte("\n")) {
-		return true
+func (s *yamlSplitter) nextItem() error {
+	// Small files stay in one piece, so that anchors work across their items.
+	limit := pieceSize
+	if s.isLong {
+		limit = yamlPieceSize
 	}
-	s.fieldSetIndent = 0
-	if string(bytes.TrimSpace(content)) == "fieldsV1:" {
-		s.fieldSetIndent = indent
+	if len(s.items.text) <= limit {
+		s.items.starts = append(s.items.starts, len(s.items.text))
+		return nil
 	}
-	return false
+	s.isLong = true
+	err := s.sendItems()
+	s.items.text = make([]byte, 0, 2*yamlPieceSize)
+	return err
 }
 
 func (s *yamlSplitter) sendItems() error {
 	items := s.items
-	s.items = nil
-	return s.emit(piece{yaml: items, list: &typeMeta{}})
+	s.items = yamlItems{}
+	return s.emit(piece{yaml: &items, list: &typeMeta{}})
 }
 
 func (s *yamlSplitter) endDocument() error {
-	document, isList := s.document, s.isList
-	s.document, s.inItems, s.isList, s.isLong = nil, false, false, false
-	converted, err := yaml.YAMLToJSON(document)
+	document, numbers, isList := s.document, s.numbers, s.isList
+	s.document, s.numbers, s.inItems, s.isList, s.isLong = nil, nil, false, false, false
+	converted, err := yamlToJSON(document)
 	if err != nil {
-		return brokenYAML(err)
+		return brokenYAML(renumber(err, numbers.inFile))
 	}
 	if !isList {
 		if string(converted) == "null" {
@@ -157,15 +175,32 @@ func (s *yamlSplitter) endDocument() error {
 	return s.emit(piece{endOfList: &list})
 }
 
-func yamlItems(text []byte) (items []jsontext.Value, err error) {
-	converted, err := yaml.YAMLToJSON(text)
+// toJSON converts the items one by one, or else together, since one may use another's anchor.
+func (y *yamlItems) toJSON() (all []jsontext.Value, err error) {
+	start := 0
+	for _, end := range append(y.starts, len(y.text)) {
+		items, err := itemsOf(yamlToJSON(y.text[start:end]))
+		if err != nil {
+			return y.together()
+		}
+		all, start = append(all, items...), end
+	}
+	return all, nil
+}
+
+func (y *yamlItems) together() ([]jsontext.Value, error) {
+	items, err := itemsOf(yaml.YAMLToJSON(y.text))
+	if err != nil {
+		return nil, brokenYAML(renumber(err, func(line int) int { return y.linesBefore + line }))
+	}
+	return items, nil
+}
+
+func itemsOf(converted []byte, err error) (items []jsontext.Value, _ error) {
 	if err == nil {
 		err = json.Unmarshal(converted, &items, lenient)
 	}
-	if err != nil {
-		return nil, brokenYAML(err)
-	}
-	return items, nil
+	return items, err
 }
 
 func brokenYAML(err error) error { return fmt.Errorf("%w, or it is cut off (%w)", errForeign, err) }
