@@ -2,15 +2,12 @@ package dump
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/errgroup"
 	core "k8s.io/api/core/v1"
 
 	"github.com/podtriage/podtriage/cluster"
@@ -22,11 +19,24 @@ const pieceSize = 1 << 20
 // piece is a run of objects in JSON or YAML, the end of a list, or a log.
 type piece struct {
 	objects []jsontext.Value
-	yaml    *yamlItems
+	yaml    *yamlText
 	// list is what is known so far of the list that the objects are items of, or nil.
 	list      *typeMeta
 	endOfList *typeMeta
 	log       *containerLog
+}
+
+func (p piece) size() (size int) {
+	for _, object := range p.objects {
+		size += len(object)
+	}
+	if p.yaml != nil {
+		size += p.yaml.Len()
+	}
+	if p.log != nil {
+		size += len(p.log.tail)
+	}
+	return size
 }
 
 type emitter func(piece) error
@@ -40,6 +50,11 @@ type fileDecoder struct {
 	kinds map[string]bool
 	// lostObjects means that some were malformed, and have been left out.
 	lostObjects bool
+	// unnamed are the items that wait for the end of their list, and unnamedSize is their size.
+	unnamed     []jsontext.Value
+	unnamedSize int
+	// err is the first fault of the whole file. Nothing after it is put into the state.
+	err error
 }
 
 type decoded struct {
@@ -62,46 +77,30 @@ type versioned struct {
 	version uint64
 }
 
-// decodeAll decodes pieces on every core, and puts them into the state in their order.
-func (f *fileDecoder) decodeAll(split func(emitter) error) error {
-	group, ctx := errgroup.WithContext(context.Background())
-	ordered := make(chan chan decoded, min(runtime.GOMAXPROCS(0), 6))
-	group.Go(func() error {
-		defer close(ordered)
-		return split(func(p piece) error {
-			result := make(chan decoded, 1)
-			select {
-			case ordered <- result:
-				go func() { result <- f.decode(p) }()
-				return nil
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		})
-	})
-	group.Go(func() error {
-		var unnamed []jsontext.Value
-		held := 0
-		for result := range ordered {
-			d := <-result
-			for _, item := range d.unnamed {
-				unnamed, held = append(unnamed, item), held+len(item)
-			}
-			if held > maxUnnamed {
-				return fmt.Errorf("over %d MiB of items come before their list says what kind they are", maxUnnamed>>20)
-			}
-			if d.endOfList != nil {
-				list := typeMeta{d.endOfList.APIVersion, cmp.Or(d.endOfList.Kind, anyList.Kind)}
-				d, unnamed, held = f.decode(piece{objects: unnamed, list: &list}), nil, 0
-				d.addKind(list.item())
-			}
-			if err := f.put(d); err != nil {
-				return err
-			}
+// emit has a piece decoded and put into the state. Its error is about an earlier piece.
+func (f *fileDecoder) emit(p piece) error {
+	var d decoded
+	f.backlog.add(p.size(), func() { d = f.decode(p) }, func() {
+		if f.err == nil {
+			f.err = f.take(d)
 		}
-		return nil
 	})
-	return group.Wait()
+	return f.err
+}
+
+func (f *fileDecoder) take(d decoded) error {
+	for _, item := range d.unnamed {
+		f.unnamed, f.unnamedSize = append(f.unnamed, item), f.unnamedSize+len(item)
+	}
+	if f.unnamedSize > maxUnnamed {
+		return fmt.Errorf("over %d MiB of items come before their list says what kind they are", maxUnnamed>>20)
+	}
+	if d.endOfList != nil {
+		list := typeMeta{d.endOfList.APIVersion, cmp.Or(d.endOfList.Kind, anyList.Kind)}
+		d, f.unnamed, f.unnamedSize = f.decode(piece{objects: f.unnamed, list: &list}), nil, 0
+		d.addKind(list.item())
+	}
+	return f.put(d)
 }
 
 func (f *fileDecoder) put(d decoded) error {
@@ -143,7 +142,7 @@ func (f *fileDecoder) put(d decoded) error {
 func (f *fileDecoder) decode(p piece) (d decoded) {
 	d.endOfList, d.log = p.endOfList, p.log
 	if p.yaml != nil {
-		p.objects, d.err = p.yaml.toJSON()
+		p.objects, d.err = p.yaml.objects()
 	}
 	for i := 0; i < len(p.objects) && d.err == nil; i++ {
 		object := p.objects[i]

@@ -5,6 +5,7 @@ package dump
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -54,12 +55,16 @@ type Reader struct {
 	copies   copies
 	logs     heldLogs
 	leftOut  leftOut
-	// text is used for one file after another, since an archive holds thousands.
+	backlog  *backlog
+	// text and tail are used for one file after another, since an archive holds thousands.
 	text *bufio.Reader
+	tail bytes.Buffer
 }
 
 // ReadAll reads files, folders, archives, and "-" for stdin, as one cluster. A later path's object replaces an earlier one's.
 func (r *Reader) ReadAll(paths []string, stdin io.Reader) error {
+	r.backlog = startBacklog()
+	defer r.backlog.stop()
 	names := slices.Clone(paths)
 	for i, path := range paths {
 		r.copies.nextPath()
@@ -73,6 +78,7 @@ func (r *Reader) ReadAll(paths []string, stdin io.Reader) error {
 		if err != nil {
 			return err
 		}
+		r.backlog.catchUp()
 	}
 	if err := r.checkNotEmpty(); err != nil {
 		return badDump(strings.Join(names, ", "), err)
@@ -168,22 +174,35 @@ func (r *Reader) readText(f file, content io.Reader) error {
 	if bytes.IndexAny(bytes.TrimSpace(head), "{[") == 0 {
 		split = splitJSON
 	}
-	d := fileDecoder{Reader: r, file: f, place: placeOf(f.path), kinds: map[string]bool{}}
+	d := &fileDecoder{Reader: r, file: f, place: placeOf(f.path), kinds: map[string]bool{}}
+	isOurs := d.place.kind != "" || looksLikeObjects(head)
 	// Older troubleshoot.sh bundles write an empty list so.
 	isEmptyList := d.place.isList && string(bytes.TrimSpace(head)) == "null"
-	isOurs := d.place.kind != "" || looksLikeObjects(head)
+	var splitErr error
 	if !isEmptyList {
-		err = d.decodeAll(func(emit emitter) error { return split(r.text, emit) })
-		if err != nil && f.inside && !isOurs {
-			return errNoKind
-		}
-		if err != nil {
-			return err
-		}
+		splitErr = split(r.text, d.emit)
 	}
-	r.coverage.add(d.place, d.kinds, !d.lostObjects)
-	if d.place.tool != noTool {
-		r.dates.written = max(r.dates.written, cluster.At(f.modified))
+	if f.inside && splitErr == nil {
+		// The next file need not wait for this one.
+		r.backlog.then(func() { r.leftOut.note(f, d.end(nil, isOurs)) })
+		return nil
+	}
+	r.backlog.catchUp()
+	return d.end(splitErr, isOurs)
+}
+
+// end follows a file's last piece, and returns what is wrong with the file.
+func (f *fileDecoder) end(splitErr error, isOurs bool) error {
+	err := cmp.Or(f.err, splitErr)
+	if err != nil && f.file.inside && !isOurs {
+		return errNoKind
+	}
+	if err != nil {
+		return err
+	}
+	f.coverage.add(f.place, f.kinds, !f.lostObjects)
+	if f.place.tool != noTool {
+		f.dates.written = max(f.dates.written, cluster.At(f.file.modified))
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package dump
 
 import (
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -63,8 +62,9 @@ func (r *Reader) readMembers(members []file) error {
 			return err
 		}
 	}
+	r.backlog.catchUp()
 	for _, log := range logs {
-		if name, found := r.logAt(log.path); found && !r.State.NeedsLog(name) {
+		if r.isNeedless(log.path) {
 			continue
 		}
 		if err := r.readMember(log); err != nil {
@@ -78,7 +78,7 @@ func (r *Reader) readMembers(members []file) error {
 func (r *Reader) readMember(f file) error {
 	var err error
 	switch {
-	case isHidden(f.name), otherKinds.MatchString(f.path):
+	case isHidden(f.name), otherKinds.matches(f.path):
 	case isLogFile(f.path):
 		err = r.holdLogFile(f)
 	case path.Base(f.name) == timestampFile:
@@ -88,14 +88,10 @@ func (r *Reader) readMember(f file) error {
 	default:
 		err = errNoKind
 	}
-	switch {
-	case f.budget != nil && f.budget.err != nil:
+	if f.budget != nil && f.budget.err != nil {
 		return f.budget.err
-	case errors.Is(err, errNoKind):
-		r.leftOut.foreign.add(f.name)
-	case err != nil:
-		r.leftOut.damaged.add(f.name + ": " + err.Error())
 	}
+	r.leftOut.note(f, err)
 	return nil
 }
 

@@ -2,8 +2,6 @@ package dump
 
 import (
 	"cmp"
-	"regexp"
-	"strings"
 
 	"github.com/podtriage/podtriage/cluster"
 )
@@ -32,7 +30,7 @@ type place struct {
 var layouts = []struct {
 	tool   tool
 	isList bool
-	path   *regexp.Regexp
+	path   pathMatcher
 }{
 	{troubleshoot, true, pathPattern(`cluster-resources/<resource>/<namespace>\.json`)},
 	{troubleshoot, true, pathPattern(`cluster-resources/<resource>\.json`)},
@@ -60,7 +58,7 @@ var otherKinds = pathPattern(`(cluster-resources/custom-resources/.+|config/conf
 
 func placeOf(path string) place {
 	for _, layout := range layouts {
-		parts := partsOf(layout.path, path)
+		parts := layout.path.partsOf(path)
 		if parts == nil {
 			continue
 		}
@@ -76,27 +74,4 @@ func placeOf(path string) place {
 		return p
 	}
 	return place{}
-}
-
-// pathPattern matches the end of a path. A word in angle brackets captures one name in it.
-func pathPattern(pattern string) *regexp.Regexp {
-	names := strings.NewReplacer(
-		"?P<", "?P<", // A group that is written out stays as it is.
-		"<namespace>", `(?P<namespace>[^/]+)`, "<group>", `(?P<group>[^/]+)`, "<resource>", `(?P<resource>[^/]+)`,
-		"<pod>", `(?P<pod>[^/]+?)`, "<container>", `(?P<container>[^/.]+?)`,
-	)
-	return regexp.MustCompile("/" + names.Replace(pattern) + "$")
-}
-
-// partsOf returns what a pattern captures, by name, or nil if it does not match.
-func partsOf(pattern *regexp.Regexp, path string) map[string]string {
-	match := pattern.FindStringSubmatch(path)
-	if match == nil {
-		return nil
-	}
-	parts := map[string]string{}
-	for i, name := range pattern.SubexpNames() {
-		parts[name] = cmp.Or(parts[name], match[i])
-	}
-	return parts
 }

@@ -21,7 +21,7 @@ func isLogFile(name string) bool {
 }
 
 // logLayouts say whose log a file is. The first that leads to a pod wins.
-var logLayouts = []*regexp.Regexp{
+var logLayouts = []pathMatcher{
 	// must-gather
 	pathPattern(`<namespace>/pods/<pod>/<container>/(.+/)?(current|(?P<previous>previous))(\.insecure)?\.log`),
 	// HyperShift, which joins the container's name to the pod's
@@ -40,7 +40,7 @@ var filteredLog = pathPattern(`namespaces/<namespace>/pods/<pod>/<container>/(cu
 // logAt works out from its path whose log a file is. It fails if the pod has not been read.
 func (r *Reader) logAt(path string) (cluster.DumpedLog, bool) {
 	for _, layout := range logLayouts {
-		parts := partsOf(layout, path)
+		parts := layout.partsOf(path)
 		if parts == nil {
 			continue
 		}
@@ -57,6 +57,19 @@ func (r *Reader) logAt(path string) (cluster.DumpedLog, bool) {
 		}
 	}
 	return cluster.DumpedLog{}, false
+}
+
+// isNeedless reports whether a log file is known by its path to be about containers that are well.
+func (r *Reader) isNeedless(name string) bool {
+	if path.Base(name) != logBlocksFile {
+		log, found := r.logAt(name)
+		return found && !r.State.NeedsLog(log)
+	}
+	folder := path.Dir(name)
+	pod := r.State.Pod(path.Base(path.Dir(folder)), path.Base(folder))
+	return pod != nil && !slices.ContainsFunc(pod.Spec.Containers, func(c cluster.ContainerInfo) bool {
+		return r.State.NeedsLog(cluster.DumpedLog{Namespace: pod.Namespace(), Pod: pod.Name, Container: c.Name})
+	})
 }
 
 // Limits on the logs that wait for their pods, which in a tar archive may come later.
@@ -93,7 +106,7 @@ func (r *Reader) holdLogFile(f file) error {
 		})
 	}
 	return f.read(func(content io.Reader) error {
-		tail, err := tailOf(content)
+		tail, err := r.tailOf(content)
 		if err == nil {
 			r.hold(f, heldLog{f.path, containerLog{tail: tail}})
 		}
@@ -105,10 +118,12 @@ func (r *Reader) hold(f file, log heldLog) {
 	if len(log.tail) == 0 {
 		return
 	}
-	_, hasPod := r.nameOf(log)
-	if !hasPod && r.logs.size > maxHeldLogs {
-		r.leftOut.logs.add(f.name)
-		return
+	if r.logs.size > maxHeldLogs {
+		r.backlog.catchUp()
+		if _, hasPod := r.nameOf(log); !hasPod {
+			r.leftOut.logs.add(f.name)
+			return
+		}
 	}
 	r.logs.add(log)
 	if r.logs.size > r.logs.unclaimed+heldLogsBatch {
@@ -125,17 +140,18 @@ func (r *Reader) nameOf(log heldLog) (name cluster.DumpedLog, hasPod bool) {
 
 // putHeldLogs puts those whose pods have been read, and keeps the rest.
 func (r *Reader) putHeldLogs() {
+	r.backlog.catchUp()
 	var claimed []heldLog
 	var rest heldLogs
 	for _, log := range r.logs.logs {
 		name, hasPod := r.nameOf(log)
 		switch {
-		case r.coverage.tools[insights] && filteredLog.MatchString(log.path):
-		case hasPod:
+		case r.coverage.tools[insights] && filteredLog.matches(log.path):
+		case !hasPod:
+			rest.add(log)
+		case r.State.NeedsLog(name):
 			log.DumpedLog = name
 			claimed = append(claimed, log)
-		default:
-			rest.add(log)
 		}
 	}
 	rest.unclaimed = rest.size
@@ -159,11 +175,12 @@ func previousLast(a, b heldLog) int {
 }
 
 // tailOf returns the last whole lines of a log, as many as an output holds.
-func tailOf(content io.Reader) ([]byte, error) {
+func (r *Reader) tailOf(content io.Reader) ([]byte, error) {
 	if seeker, canSeek := content.(io.Seeker); canSeek {
 		_, _ = seeker.Seek(-cluster.MaxOutput-1, io.SeekEnd) // A file that is shorter is read from its start.
 	}
-	var tail bytes.Buffer
+	tail := &r.tail
+	tail.Reset()
 	for {
 		n, err := tail.ReadFrom(io.LimitReader(content, 4*cluster.MaxOutput))
 		if err != nil {

@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/podtriage/podtriage/classify/words"
@@ -12,6 +13,16 @@ type leftOut struct {
 	foreign, damaged, manifests, logs tally
 	// nodes means that all Node objects are, since a pod selects by a label that has been scrubbed from them.
 	nodes bool
+}
+
+// note records what is wrong with a file of a folder or an archive, if anything is.
+func (l *leftOut) note(f file, err error) {
+	switch {
+	case errors.Is(err, errNoKind):
+		l.foreign.add(f.name)
+	case err != nil:
+		l.damaged.add(f.name + ": " + err.Error())
+	}
 }
 
 // tally counts things, and keeps one as an example.

@@ -7,10 +7,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"sigs.k8s.io/yaml"
 )
 
 var (
@@ -23,33 +19,22 @@ var (
 type yamlSplitter struct {
 	emit emitter
 	// document holds the lines outside the list's items, and items those inside that have not been sent.
-	document []byte
-	items    yamlItems
+	document, items *yamlText
 	inItems, isList bool
 	// dash is how each item's first line begins.
 	dash      []byte
 	documents int
 	// isLong means that some of the list's items have been sent.
 	isLong bool
-	// lines counts those that have been read, and numbers has the place of each of the document's among them.
+	// lines counts those that have been read.
 	lines int
-	numbers lineNumbers
-}
-
-// yamlItems are some of a list's items, as they were written.
-type yamlItems struct {
-	text []byte
-	// starts are where the second item and those after it begin.
-	starts []int
-	// linesBefore is how many the file has before the text.
-	linesBefore int
 }
 
 // yamlPieceSize is small because the parser builds a tree many times the size of its text.
 const yamlPieceSize = 32 << 10
 
 func splitYAML(input *bufio.Reader, emit emitter) error {
-	s := yamlSplitter{emit: emit}
+	s := yamlSplitter{emit: emit, document: &yamlText{}, items: &yamlText{areItems: true}}
 	for continued := false; ; {
 		line, readErr := input.ReadSlice('\n')
 		var err error
@@ -69,7 +54,7 @@ func splitYAML(input *bufio.Reader, emit emitter) error {
 		switch {
 		case err != nil:
 			return err
-		case len(s.document) > maxObject || len(s.items.text) > maxObject+pieceSize:
+		case s.document.Len() > maxObject || s.items.Len() > maxObject+pieceSize:
 			return errTooLarge
 		case errors.Is(readErr, io.EOF):
 			if err := s.endDocument(); err != nil || s.documents > 0 {
@@ -89,22 +74,19 @@ func (s *yamlSplitter) logBlock(header []byte, input *bufio.Reader) error {
 }
 
 func (s *yamlSplitter) add(text []byte) {
-	if !s.inItems {
-		s.document = append(s.document, text...)
-		s.numbers.add(s.lines + 1)
-		return
+	to := s.document
+	if s.inItems {
+		to = s.items
 	}
-	if len(s.items.text) == 0 {
-		s.items.linesBefore = s.lines
-	}
-	s.items.text = append(s.items.text, text...)
+	to.Write(text)
+	to.lines.add(s.lines + 1)
 }
 
 func (s *yamlSplitter) line(line []byte) error {
 	indent := indentOf(line)
 	content := line[indent:]
 	switch {
-	case indent > len(s.dash) && s.dash != nil:
+	case s.dash != nil && indent >= len(s.dash): // Most lines lie inside an item.
 	case len(bytes.TrimSpace(content)) == 0 || content[0] == '#':
 	case indent == 0 && documentMarker.Match(line):
 		return s.endDocument()
@@ -131,28 +113,32 @@ func (s *yamlSplitter) nextItem() error {
 	if s.isLong {
 		limit = yamlPieceSize
 	}
-	if len(s.items.text) <= limit {
-		s.items.starts = append(s.items.starts, len(s.items.text))
+	if s.items.Len() <= limit {
+		s.items.cuts = append(s.items.cuts, s.items.Len())
 		return nil
 	}
 	s.isLong = true
 	err := s.sendItems()
-	s.items.text = make([]byte, 0, 2*yamlPieceSize)
+	s.items.Grow(yamlPieceSize * 3 / 2)
 	return err
 }
 
 func (s *yamlSplitter) sendItems() error {
 	items := s.items
-	s.items = yamlItems{}
-	return s.emit(piece{yaml: &items, list: &typeMeta{}})
+	s.items = &yamlText{areItems: true}
+	return s.emit(piece{yaml: items, list: &typeMeta{}})
 }
 
 func (s *yamlSplitter) endDocument() error {
-	document, numbers, isList := s.document, s.numbers, s.isList
-	s.document, s.numbers, s.inItems, s.isList, s.isLong = nil, nil, false, false, false
-	converted, err := yamlToJSON(document)
+	document, isList := s.document, s.isList
+	s.document, s.inItems, s.isList, s.isLong = &yamlText{}, false, false, false
+	if !isList && document.isOneObject() {
+		s.documents++
+		return s.emit(piece{yaml: document})
+	}
+	converted, err := document.toJSON()
 	if err != nil {
-		return brokenYAML(renumber(err, numbers.inFile))
+		return err
 	}
 	if !isList {
 		if string(converted) == "null" {
@@ -173,34 +159,6 @@ func (s *yamlSplitter) endDocument() error {
 		return err
 	}
 	return s.emit(piece{endOfList: &list})
-}
-
-// toJSON converts the items one by one, or else together, since one may use another's anchor.
-func (y *yamlItems) toJSON() (all []jsontext.Value, err error) {
-	start := 0
-	for _, end := range append(y.starts, len(y.text)) {
-		items, err := itemsOf(yamlToJSON(y.text[start:end]))
-		if err != nil {
-			return y.together()
-		}
-		all, start = append(all, items...), end
-	}
-	return all, nil
-}
-
-func (y *yamlItems) together() ([]jsontext.Value, error) {
-	items, err := itemsOf(yaml.YAMLToJSON(y.text))
-	if err != nil {
-		return nil, brokenYAML(renumber(err, func(line int) int { return y.linesBefore + line }))
-	}
-	return items, nil
-}
-
-func itemsOf(converted []byte, err error) (items []jsontext.Value, _ error) {
-	if err == nil {
-		err = json.Unmarshal(converted, &items, lenient)
-	}
-	return items, err
 }
 
 func brokenYAML(err error) error { return fmt.Errorf("%w, or it is cut off (%w)", errForeign, err) }
