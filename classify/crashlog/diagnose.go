@@ -14,6 +14,13 @@ type match struct {
 
 // diagnose returns the innermost clear symptom in an entry, or else the innermost vague one, or nil.
 func diagnose(e *entry) *match {
+	if !e.isDiagnosed {
+		e.diagnosis, e.isDiagnosed = innermostSymptom(e), true
+	}
+	return e.diagnosis
+}
+
+func innermostSymptom(e *entry) *match {
 	var vague *match
 	for _, m := range e.byDepth() {
 		s := symptomOf(e, m)
@@ -64,7 +71,10 @@ func symptomOf(e *entry, m *message) *symptom {
 	if s := typeSymptom(m.kind); s != nil {
 		return s
 	}
-	w := wordsOf(text)
+	w := e.said()
+	if m != e.messages[0] {
+		w = wordsOf(text)
+	}
 	w += statusClass(w) + context(e, m)
 	defect := isDefect(m.kind, m.text)
 	for _, s := range candidates(w) {

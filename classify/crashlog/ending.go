@@ -102,9 +102,12 @@ func isStopRequest(e *entry) bool {
 func isAtWork(e *entry) bool {
 	// A longer line is advice, as in "check that the server is listening on that port".
 	const maxBytes = 100
+	if e.level > levelInfo {
+		return false
+	}
 	w := e.said()
 	isProse := !e.timed && e.level == levelNone && len(w) > maxBytes && !w.has(probed)
-	if e.level > levelInfo || isProse {
+	if isProse {
 		return false
 	}
 	return (w.has(alive) || w.beginWith(progress)) && !w.has(failing) && !w.has(leaving) && !w.has(advice)

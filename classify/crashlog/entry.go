@@ -21,6 +21,9 @@ type entry struct {
 	report bool
 	// wording is worked out by said, for the few entries that are looked at.
 	wording words
+	// diagnosis is what diagnose has found, once isDiagnosed.
+	diagnosis   *match
+	isDiagnosed bool
 }
 
 // message is one link of an entry.

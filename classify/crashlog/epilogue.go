@@ -9,6 +9,10 @@ import "slices"
 func withoutEpilogue(entries []*entry) []*entry {
 	const maxShutdown = 200
 	start := max(0, len(entries)-maxShutdown)
+	// This saves reading the words of a log that holds no error.
+	if !slices.ContainsFunc(entries[start:], func(e *entry) bool { return e.level >= levelError }) {
+		return nil
+	}
 	for i, e := range slices.Backward(entries[start:]) {
 		switch {
 		case e.ignored:
@@ -22,8 +26,6 @@ func withoutEpilogue(entries []*entry) []*entry {
 }
 
 func isCalledFatal(e *entry) bool {
-	if e.level < levelError || isAboutRequest(e) || isShrugged(e) {
-		return false
-	}
-	return e.level == levelFatal || e.said().has(final)
+	isFatal := e.level == levelFatal || (e.level >= levelError && e.said().has(final))
+	return isFatal && !isAboutRequest(e) && !isShrugged(e)
 }

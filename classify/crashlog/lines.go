@@ -89,6 +89,9 @@ func isTimestamp(word string) bool {
 
 // printable removes colours, control characters, and text that a carriage return has overwritten.
 func printable(line string) string {
+	if isPlainASCII(line) {
+		return strings.TrimRight(line, " ")
+	}
 	line = strings.TrimRight(line, "\r")
 	line = line[strings.LastIndexByte(line, '\r')+1:]
 	line = strings.ToValidUTF8(line, "?")
@@ -108,6 +111,15 @@ func printable(line string) string {
 		}
 	}
 	return strings.TrimRight(out.String(), " \t")
+}
+
+func isPlainASCII(line string) bool {
+	for i := range len(line) {
+		if line[i] < ' ' || line[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 func isControl(r rune) bool { return (r < ' ' && r != '\t') || r == 0x7f }

@@ -35,18 +35,13 @@ func maskerFor(entries []*entry) func(string) string {
 
 func credentialsIn(text string) []span {
 	spans := slices.Concat(urlPasswords(text), secretValues(text))
-	lower := strings.ToLower(text)
-	for _, form := range credentialForms {
-		if !containsAny(lower, form.hints...) {
-			continue
-		}
-		for _, m := range form.regexp().FindAllStringSubmatchIndex(text, -1) {
-			for i := 2; i < len(m); i += 2 {
-				if m[i] < m[i+1] {
-					spans = append(spans, span{m[i], m[i+1]})
-				}
-			}
-		}
+	var s searched
+	s.set(text)
+	for _, form := range formsInALine {
+		spans = s.inLines(spans, form)
+	}
+	for _, form := range formsAcrossLines {
+		spans = s.inWhole(spans, form)
 	}
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	return spans

@@ -8,12 +8,31 @@ const (
 	secretNameExpr = `[\w.-]*(?:password|secret|token|[_.-]key|[_.-]pass)`
 )
 
-// credentialForms capture the credentials that have no key. Each is tried only on a text that holds one of its hints.
-var credentialForms = []struct {
+// credentialForm captures credentials that have no key. It is tried only on a text that holds one of its hints.
+type credentialForm struct {
 	hints []string
 	*pattern
-}{
+}
+
+// formsAcrossLines are tried on the whole of a text.
+var formsAcrossLines = []credentialForm{
 	{[]string{"private key"}, &pattern{expr: `(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.*?)(?:-----END|$)`}},
+	// URL parsers take the start of a password with an odd character in it for a port.
+	{[]string{"after host"}, &pattern{expr: `invalid port \\?":(?:[A-Z_]+|port|tcp:|\$[^"\\]*|([^"\\]+))\\?"`}},
+	{[]string{"be cast"}, &pattern{expr: `cast to integer value as '(?:[A-Z_]+|None|port|tcp:|\$[^']*|([^']+))'`}},
+	{[]string{"authorization"}, &pattern{expr: `(?i)authorization\\?["']?\s*(?:[:=]|=>)\s*\[?\\?["']?` +
+		`(?:[a-z][\w-]* +([\w.~+/=-]{6,})|([\w.~+/=-]{16,}))`}},
+	{[]string{"password>", "secret>", "token>"}, &pattern{expr: `(?i)<[\w.-]*(?:password|secret|token)>([^<]+)</`}},
+	{
+		[]string{"value:", `value":`},
+		&pattern{expr: `(?i)name"?: *"?\w*(?:password|secret|token|_key)"?[,\s]+"?value"?: *("[^"\n]*"|\S+)`},
+	},
+	// Spring Boot reports a rejected property with its value.
+	{[]string{"property: "}, &pattern{expr: `(?i)Property: ` + secretNameExpr + `\s+Value: (` + quotedExpr + `|\S+)`}},
+}
+
+// formsInALine match no newline, and every match holds a hint. They are tried on the lines that do.
+var formsInALine = []credentialForm{
 	{[]string{"@tcp(", "@unix(", "@(", "@/"}, &pattern{expr: `[\w.-]+:([^\s/]\S*)@(?:(?:tcp|unix)?\(|/)`}},
 	{[]string{"@"}, &pattern{expr: `(?:^|[\s"'=(])[\w.-]+:(?:[\w.-]+@sha256:|([^\s/@"'][^\s@"']*)@\w)`}},
 	// URLs that are mistyped, or escaped inside another.
@@ -25,15 +44,10 @@ var credentialForms = []struct {
 		&pattern{expr: `(?i)\b(?:password|token) (?:is )?["']?([a-z]+\d[^\s"']{4,}|[a-z]{4,}\d+)`},
 	},
 	{[]string{"jdbc:oracle"}, &pattern{expr: `jdbc:oracle:\w+:\w+/(\S+)@`}},
-	// URL parsers take the start of a password with an odd character in it for a port.
-	{[]string{"after host"}, &pattern{expr: `invalid port \\?":(?:[A-Z_]+|port|tcp:|\$[^"\\]*|([^"\\]+))\\?"`}},
-	{[]string{"be cast"}, &pattern{expr: `cast to integer value as '(?:[A-Z_]+|None|port|tcp:|\$[^']*|([^']+))'`}},
 	{
-		[]string{"invalid "},
+		[]string{"invalid value ", "invalid argument "},
 		&pattern{expr: `(?i)invalid (?:value|argument) \\?"([^"\n]+)" for .{0,40}(?:password|secret|token)\b`},
 	},
-	{[]string{"authorization"}, &pattern{expr: `(?i)authorization\\?["']?\s*(?:[:=]|=>)\s*\[?\\?["']?` +
-		`(?:[a-z][\w-]* +([\w.~+/=-]{6,})|([\w.~+/=-]{16,}))`}},
 	{[]string{"bearer ", "basic "}, &pattern{expr: `\b(?:[Bb]earer|Basic) +([\w.~+/-]*[0-9A-Z=][\w.~+/=-]{7,})`}},
 	{[]string{"cookie"}, &pattern{expr: `(?i)\bcookie["']?: *["']?[\w.-]+=([^\n"']+)`}},
 	{[]string{"eyj"}, &pattern{expr: `\b(eyJ[\w-]{8,}\.[\w-]+(?:\.[\w-]*)?)`}},
@@ -54,29 +68,25 @@ var credentialForms = []struct {
 	{[]string{"sqlcmd "}, &pattern{expr: `\bsqlcmd (?:[^\n]*? )?-P *` + argumentExpr}},
 	{[]string{"auth "}, &pattern{expr: `\bAUTH (?:[a-z]+ )?([a-zA-Z]*[^\sa-zA-Z]\S{4,})`}},
 	{[]string{"-cli "}, &pattern{expr: `\b(?:redis|valkey)-cli (?:[^\n]*? )?-a +` + argumentExpr}},
-	{[]string{"mongo", "sshpass", " login "}, &pattern{expr: `\b(?:mongo\w*|sshpass|login) (?:[^\n]*? )?-p +` + argumentExpr}},
+	{[]string{"mongo", "sshpass", "login "}, &pattern{expr: `\b(?:mongo\w*|sshpass|login) (?:[^\n]*? )?-p +` + argumentExpr}},
 	{
 		[]string{"requirepass", "masterauth", "auth-pass"},
 		&pattern{expr: `(?:requirepass|masterauth|auth-pass \S+) +("[^"\n]*"|[^\s']+)`},
 	},
 	{
-		[]string{"identified ", "password '"},
+		[]string{"identified ", "password '", "password  "},
 		&pattern{expr: `(?i)(?:(?:user|exists|to) \S+ identified (?:with \w+ )?by|password) +'([^'\n]+)'`},
 	},
-	{[]string{"auth"}, &pattern{expr: `(?i)['"]auth['"],(?: args: \[)? ?['"]([^'"\n]+)['"](?:, ?['"]([^'"\n]+)['"])?`}},
+	{[]string{`auth',`, `auth",`}, &pattern{expr: `(?i)['"]auth['"],(?: args: \[)? ?['"]([^'"\n]+)['"](?:, ?['"]([^'"\n]+)['"])?`}},
 	{[]string{";p", "; p"}, &pattern{expr: `(?i); ?(?:password|pwd)=([^;"'\n]+);`}},
-	{[]string{"</"}, &pattern{expr: `(?i)<[\w.-]*(?:password|secret|token)>([^<]+)</`}},
-	{
-		[]string{"value"},
-		&pattern{expr: `(?i)name"?: *"?\w*(?:password|secret|token|_key)"?[,\s]+"?value"?: *("[^"\n]*"|\S+)`},
-	},
-	// Spring Boot reports a rejected property with its value.
-	{[]string{"property: "}, &pattern{expr: `(?i)Property: ` + secretNameExpr + `\s+Value: (` + quotedExpr + `|\S+)`}},
 	// Erlang writes a pair as a tuple.
-	{[]string{`,"`, `, "`, `<<"`}, &pattern{expr: `\{` + secretNameExpr + `, ?(?:<<)?"([^"\n]+)"`}},
+	{
+		[]string{"password,", "secret,", "token,", "key,", "pass,"},
+		&pattern{expr: `\{` + secretNameExpr + `, ?(?:<<)?"([^"\n]+)"`},
+	},
 	// Traces quote calls, whose arguments have no names.
 	{[]string{`('`, `("`}, &pattern{expr: `(?i)(?:auth|authenticate|login|credentials|secretstr)=?\(` + literalsExpr}},
-	{[]string{`('`, `("`}, &pattern{expr: `(?:onnect|__construct)\((?:` + quotedExpr + `), *` + literalsExpr}},
+	{[]string{`onnect('`, `onnect("`, "__construct("}, &pattern{expr: `(?:onnect|__construct)\((?:` + quotedExpr + `), *` + literalsExpr}},
 	// PHP's frames hold the values of arguments, in whatever order a function takes them.
 	{[]string{".php("}, &pattern{expr: `\.php\(\d+\): [^\s(]+\(([^\n']*'[^\n]*')`}},
 	// pydantic quotes its whole input, and cuts it where it likes.

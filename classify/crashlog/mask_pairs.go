@@ -12,7 +12,7 @@ func isSecretName(name string) bool {
 		return !strings.HasSuffix(name, "ProxyPass")
 	}
 	name = withoutVariant(strings.ToLower(name))
-	lastWord := name[strings.LastIndexAny(name, "_.-")+1:]
+	lastWord := name[lastSeparator(name)+1:]
 	if lastWord == "pass" {
 		return !hasAnySuffix(name, "proxy_pass", "cgi_pass", "grpc_pass")
 	}
@@ -27,13 +27,25 @@ func isSecretName(name string) bool {
 		"_cookie", "dbpass", "storepass", "keypass")
 }
 
+// lastSeparator returns where a name's last word is joined on, or -1.
+func lastSeparator(name string) int {
+	i := len(name) - 1
+	for i >= 0 && name[i] != '_' && name[i] != '.' && name[i] != '-' {
+		i--
+	}
+	return i
+}
+
 // withoutVariant removes a last word that only tells one credential from another, as in db_password_2 and api_key_prod.
 func withoutVariant(name string) string {
-	cut := strings.LastIndexAny(name, "_.-")
+	cut := lastSeparator(name)
+	if cut <= 0 {
+		return name
+	}
 	last := name[cut+1:]
 	isVariant := isNumber(strings.TrimPrefix(last, "v")) ||
 		isOneOf(last, "prod production staging dev test old new b64 base64")
-	if cut > 0 && isVariant {
+	if isVariant {
 		return name[:cut]
 	}
 	return name
@@ -78,7 +90,14 @@ func isSecretKey(text string, start int, name string, separator byte) bool {
 
 // valueOffset returns how far behind a name its value starts, or 0 if no value follows.
 func valueOffset(name, rest string) (offset int, separator byte) {
-	unquoted := strings.TrimLeft(rest[:min(len(rest), 24)], `\"']`)
+	// Most words are followed by a space and another.
+	if name[0] != '-' && len(rest) > 1 && rest[0] == ' ' && isWordByte(rest[1]) {
+		return 0, 0
+	}
+	unquoted := rest[:min(len(rest), 24)]
+	for unquoted != "" && isClosing(unquoted[0]) {
+		unquoted = unquoted[1:]
+	}
 	spaced := strings.TrimLeft(unquoted, " ")
 	var value string
 	switch {
@@ -95,6 +114,8 @@ func valueOffset(name, rest string) (offset int, separator byte) {
 	}
 	return min(len(rest), 24) - len(strings.TrimLeft(value, " \t")), separator
 }
+
+func isClosing(c byte) bool { return c == '\\' || c == '"' || c == '\'' || c == ']' }
 
 // valueAt returns the extent of the value that starts at i, unless it is plainly no credential.
 func valueAt(text string, i int, name string, separator byte) (span, bool) {

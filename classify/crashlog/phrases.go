@@ -1,6 +1,9 @@
 package crashlog
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 // phrases are alternatives, separated by "|" or by being in different strings. A "*" stands for a few words, or none.
 type phrases []string
@@ -8,9 +11,10 @@ type phrases []string
 const maxGapBytes = 72
 
 func (w words) has(ps phrases) bool {
+	starts := w.starts()
 	for _, alternatives := range ps {
-		for phrase := range strings.SplitSeq(alternatives, "|") {
-			if w.hasPhrase(phrase) {
+		for phrase := range eachPhrase(alternatives) {
+			if starts.mayHold(phrase) && w.hasPhrase(phrase) {
 				return true
 			}
 		}
@@ -18,10 +22,45 @@ func (w words) has(ps phrases) bool {
 	return false
 }
 
+// eachPhrase is strings.SplitSeq, in half the time for parts this short.
+func eachPhrase(alternatives string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			end := strings.IndexByte(alternatives, '|')
+			if end < 0 {
+				yield(alternatives)
+				return
+			}
+			if !yield(alternatives[:end]) {
+				return
+			}
+			alternatives = alternatives[end+1:]
+		}
+	}
+}
+
+// wordStarts is a small set of the first two bytes of words. It rules out most phrases without a search.
+type wordStarts [256]bool
+
+func (w words) starts() (starts wordStarts) {
+	for i := 2; i < len(w); i++ {
+		if w[i-2] == ' ' {
+			starts[pairHash(w[i-1], w[i])] = true
+		}
+	}
+	return starts
+}
+
+func (s *wordStarts) mayHold(phrase string) bool {
+	return len(phrase) < 2 || s[pairHash(phrase[0], phrase[1])]
+}
+
+func pairHash(a, b byte) byte { return a*29 + b }
+
 // beginWith reports whether one of the phrases, which must have no gaps, comes first.
 func (w words) beginWith(ps phrases) bool {
 	for _, alternatives := range ps {
-		for phrase := range strings.SplitSeq(alternatives, "|") {
+		for phrase := range eachPhrase(alternatives) {
 			if rest, ok := strings.CutPrefix(string(w[1:]), phrase); ok && strings.HasPrefix(rest, " ") {
 				return true
 			}
@@ -59,8 +98,8 @@ func followedBy(text, gapped string) bool {
 // after returns what follows the first whole-word occurrence of part, if that starts within the given distance.
 func after(text, part string, within int) (string, bool) {
 	for from := 0; ; {
-		i := strings.Index(text[from:], part)
-		if i < 0 || from+i > within {
+		i := strings.Index(text[from:min(len(text), within+len(part))], part)
+		if i < 0 {
 			return "", false
 		}
 		start, end := from+i, from+i+len(part)

@@ -8,8 +8,16 @@ import (
 )
 
 // Read returns the error that ended the program, or nil if the log does not tell.
-func Read(log string) *Fact {
-	entries := inWrittenOrder(parse(lastLines(log)))
+func Read(log string) *Fact { return fatalIn(parse(lastLines(log))) }
+
+// ReadBoth returns what Read and ReadRunning do, for little more than the cost of one.
+func ReadBoth(log string) (fatal, repeated *Fact) {
+	entries := parse(lastLines(log))
+	return fatalIn(entries), repeatedIn(entries)
+}
+
+func fatalIn(entries []*entry) *Fact {
+	entries = inWrittenOrder(entries)
 	last := ending(entries)
 	m := rootCause(last)
 	if m == nil {

@@ -27,8 +27,9 @@ var (
 
 // ReadRunning is Read for a program that still runs and is not Ready. It returns the error that the
 // log keeps ending with.
-func ReadRunning(log string) *Fact {
-	entries := parse(lastLines(log))
+func ReadRunning(log string) *Fact { return repeatedIn(parse(lastLines(log))) }
+
+func repeatedIn(entries []*entry) *Fact {
 	last := troubleAtEnd(entries)
 	var vague, wait *match
 	waits := 0

@@ -24,7 +24,8 @@ func Of(output *cluster.Output) Story {
 		return Story{}
 	}
 	return cluster.Interpret(output, func(text string) Story {
-		return Story{Fatal: own(crashlog.Read(text)), Repeated: own(crashlog.ReadRunning(text)), Lines: tellingLines(text)}
+		fatal, repeated := crashlog.ReadBoth(text)
+		return Story{Fatal: own(fatal), Repeated: own(repeated), Lines: tellingLines(text)}
 	})
 }
 
@@ -58,11 +59,7 @@ func own(fact *crashlog.Fact) *crashlog.Fact {
 	return fact
 }
 
-var (
-	alarming = regexp.MustCompile(`(?i)\b(panic|fatal|error|caused by|traceback|cannot|failed|denied|refused|not found|out of memory|segmentation)\b|` +
-		`\w(Exception|Error)\b|^[EF]\d{4} `)
-	colorCodes = regexp.MustCompile(`\x1b\[[0-9;]*m`)
-)
+var colorCodes = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
 // tellingLines picks from a log its last few lines, and the last few alarming ones before them.
 func tellingLines(log string) (picked []cluster.Message) {
@@ -75,7 +72,7 @@ func tellingLines(log string) (picked []cluster.Message) {
 			break
 		}
 		line = strings.TrimSpace(line)
-		if line == "" || (len(picked) >= lastLines && !alarming.MatchString(line)) {
+		if line == "" || (len(picked) >= lastLines && !isAlarming(line)) {
 			continue
 		}
 		if message := cluster.WorkloadMessage(strings.Clone(cluster.Printable(line, maxLine))); !slices.Contains(picked, message) {

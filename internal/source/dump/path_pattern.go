@@ -36,7 +36,9 @@ func (m pathMatcher) mayMatch(path string) bool {
 	return !slices.ContainsFunc(m.literals, func(literal string) bool { return !strings.Contains(path, literal) })
 }
 
-func (m pathMatcher) matches(path string) bool { return m.mayMatch(path) && m.pattern.MatchString(path) }
+func (m pathMatcher) matches(path string) bool {
+	return m.mayMatch(path) && m.pattern.MatchString(path)
+}
 
 // partsOf returns what the pattern captures, by name, or nil if it does not match.
 func (m pathMatcher) partsOf(path string) map[string]string {
