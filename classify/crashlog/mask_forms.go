@@ -86,7 +86,10 @@ var formsInALine = []credentialForm{
 	},
 	// Traces quote calls, whose arguments have no names.
 	{[]string{`('`, `("`}, &pattern{expr: `(?i)(?:auth|authenticate|login|credentials|secretstr)=?\(` + literalsExpr}},
-	{[]string{`onnect('`, `onnect("`, "__construct("}, &pattern{expr: `(?:onnect|__construct)\((?:` + quotedExpr + `), *` + literalsExpr}},
+	{
+		[]string{`onnect('`, `onnect("`, "__construct("},
+		&pattern{expr: `(?:onnect|__construct)\((?:` + quotedExpr + `), *` + literalsExpr},
+	},
 	// PHP's frames hold the values of arguments, in whatever order a function takes them.
 	{[]string{".php("}, &pattern{expr: `\.php\(\d+\): [^\s(]+\(([^\n']*'[^\n]*')`}},
 	// pydantic quotes its whole input, and cuts it where it likes.

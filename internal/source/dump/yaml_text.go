@@ -90,7 +90,7 @@ func (n *lineNumbers) add(line int) {
 		runs[len(runs)-1].last = line
 		return
 	}
-	*n = append(runs, lineRun{line, line})
+	*n = append(*n, lineRun{line, line})
 }
 
 func (n lineNumbers) inFile(line int) int {
