@@ -7,10 +7,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"sigs.k8s.io/yaml"
 )
 
 var (
@@ -23,22 +19,22 @@ var (
 type yamlSplitter struct {
 	emit emitter
 	// document holds the lines outside the list's items, and items those inside that have not been sent.
-	document, items []byte
+	document, items *yamlText
 	inItems, isList bool
 	// dash is how each item's first line begins.
 	dash      []byte
 	documents int
 	// isLong means that some of the list's items have been sent.
 	isLong bool
-	// fieldSetIndent is that of the key fieldsV1 while its value is being passed over, and otherwise zero.
-	fieldSetIndent int
+	// lines counts those that have been read.
+	lines int
 }
 
 // yamlPieceSize is small because the parser builds a tree many times the size of its text.
 const yamlPieceSize = 32 << 10
 
 func splitYAML(input *bufio.Reader, emit emitter) error {
-	s := yamlSplitter{emit: emit}
+	s := yamlSplitter{emit: emit, document: &yamlText{}, items: &yamlText{areItems: true}}
 	for continued := false; ; {
 		line, readErr := input.ReadSlice('\n')
 		var err error
@@ -46,16 +42,19 @@ func splitYAML(input *bufio.Reader, emit emitter) error {
 		case continued:
 			s.add(line)
 		case bytes.HasPrefix(line, logsBegin):
-			err = errors.Join(s.endDocument(), emitLogBlock(line, input, emit))
+			err = errors.Join(s.endDocument(), s.logBlock(line, input))
 		case bytes.HasPrefix(line, dumpEnd):
 		default:
 			err = s.line(line)
 		}
 		continued = errors.Is(readErr, bufio.ErrBufferFull)
+		if !continued {
+			s.lines++
+		}
 		switch {
 		case err != nil:
 			return err
-		case len(s.document) > maxObject || len(s.items) > maxObject+pieceSize:
+		case s.document.Len() > maxObject || s.items.Len() > maxObject+pieceSize:
 			return errTooLarge
 		case errors.Is(readErr, io.EOF):
 			if err := s.endDocument(); err != nil || s.documents > 0 {
@@ -68,21 +67,26 @@ func splitYAML(input *bufio.Reader, emit emitter) error {
 	}
 }
 
+func (s *yamlSplitter) logBlock(header []byte, input *bufio.Reader) error {
+	lines, err := emitLogBlock(header, input, s.emit)
+	s.lines += lines
+	return err
+}
+
 func (s *yamlSplitter) add(text []byte) {
+	to := s.document
 	if s.inItems {
-		s.items = append(s.items, text...)
-	} else {
-		s.document = append(s.document, text...)
+		to = s.items
 	}
+	to.Write(text)
+	to.lines.add(s.lines + 1)
 }
 
 func (s *yamlSplitter) line(line []byte) error {
-	content := bytes.TrimLeft(line, " ")
-	indent := len(line) - len(content)
-	if s.isInFieldSet(content, indent) {
-		return nil
-	}
+	indent := indentOf(line)
+	content := line[indent:]
 	switch {
+	case s.dash != nil && indent >= len(s.dash): // Most lines lie inside an item.
 	case len(bytes.TrimSpace(content)) == 0 || content[0] == '#':
 	case indent == 0 && documentMarker.Match(line):
 		return s.endDocument()
@@ -93,16 +97,8 @@ func (s *yamlSplitter) line(line []byte) error {
 	case s.dash == nil && content[0] == '-':
 		s.dash = bytes.Clone(line[:indent+1])
 	case s.dash != nil && bytes.HasPrefix(line, s.dash):
-		// Small files stay in one piece, so that anchors work across their items.
-		limit := pieceSize
-		if s.isLong {
-			limit = yamlPieceSize
-		}
-		if len(s.items) > limit {
-			s.isLong = true
-			if err := s.sendItems(); err != nil {
-				return err
-			}
+		if err := s.nextItem(); err != nil {
+			return err
 		}
 	case indent == 0:
 		s.inItems = false
@@ -111,30 +107,38 @@ func (s *yamlSplitter) line(line []byte) error {
 	return nil
 }
 
-// isInFieldSet spares the parser the sets in managedFields, which are never read and can be half of an object.
-func (s *yamlSplitter) isInFieldSet(content []byte, indent int) bool {
-	if s.fieldSetIndent > 0 && indent > s.fieldSetIndent && bytes.HasSuffix(content, []byte("\n")) {
-		return true
+func (s *yamlSplitter) nextItem() error {
+	// Small files stay in one piece, so that anchors work across their items.
+	limit := pieceSize
+	if s.isLong {
+		limit = yamlPieceSize
 	}
-	s.fieldSetIndent = 0
-	if string(bytes.TrimSpace(content)) == "fieldsV1:" {
-		s.fieldSetIndent = indent
+	if s.items.Len() <= limit {
+		s.items.cuts = append(s.items.cuts, s.items.Len())
+		return nil
 	}
-	return false
+	s.isLong = true
+	err := s.sendItems()
+	s.items.Grow(yamlPieceSize * 3 / 2)
+	return err
 }
 
 func (s *yamlSplitter) sendItems() error {
 	items := s.items
-	s.items = nil
+	s.items = &yamlText{areItems: true}
 	return s.emit(piece{yaml: items, list: &typeMeta{}})
 }
 
 func (s *yamlSplitter) endDocument() error {
 	document, isList := s.document, s.isList
-	s.document, s.inItems, s.isList, s.isLong = nil, false, false, false
-	converted, err := yaml.YAMLToJSON(document)
+	s.document, s.inItems, s.isList, s.isLong = &yamlText{}, false, false, false
+	if !isList && document.isOneObject() {
+		s.documents++
+		return s.emit(piece{yaml: document})
+	}
+	converted, err := document.toJSON()
 	if err != nil {
-		return brokenYAML(err)
+		return err
 	}
 	if !isList {
 		if string(converted) == "null" {
@@ -155,17 +159,6 @@ func (s *yamlSplitter) endDocument() error {
 		return err
 	}
 	return s.emit(piece{endOfList: &list})
-}
-
-func yamlItems(text []byte) (items []jsontext.Value, err error) {
-	converted, err := yaml.YAMLToJSON(text)
-	if err == nil {
-		err = json.Unmarshal(converted, &items, lenient)
-	}
-	if err != nil {
-		return nil, brokenYAML(err)
-	}
-	return items, nil
 }
 
 func brokenYAML(err error) error { return fmt.Errorf("%w, or it is cut off (%w)", errForeign, err) }
