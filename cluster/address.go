@@ -120,10 +120,16 @@ func (a *Address) completeFrom(value string, env []core.EnvVar) {
 	}
 }
 
+const wordBreaks = " \t\n,;\"'()[]{}|"
+
 // addressesIn reads a value, or a command line, word by word. The key is the name that the value goes by.
 func addressesIn(key, text string) []Address {
+	// Most values are one plain word, which only its key can make a host.
+	if !strings.ContainsAny(text, ":.="+wordBreaks) && !isHostKey(key) {
+		return nil
+	}
 	var found []Address
-	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n,;\"'()[]{}|", r) })
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(wordBreaks, r) })
 	// A sentence is no list of hosts, whatever its variable is called.
 	isList := isHostKey(key) && !strings.Contains(strings.ReplaceAll(text, ", ", ","), " ")
 	afterTool := false

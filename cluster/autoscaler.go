@@ -142,7 +142,7 @@ func (s *State) replaceAutoscaler(ref Ref, old, next *Autoscaler) {
 		slices.Sort(s.autoscalers[key])
 	}
 	for _, version := range []*Autoscaler{old, next} {
-		if version != nil && s.owners[version.Target] != nil {
+		if version != nil && s.owners.get(version.Target) != nil {
 			s.touch(version.Target)
 		}
 	}

@@ -85,7 +85,7 @@ func (s *State) putDisruption(pod Ref, event *Event) {
 		candidates = append(candidates, Ref{pod.Namespace, kind, stem})
 	}
 	for _, ref := range candidates {
-		if owner := s.owners[ref]; owner != nil {
+		if owner := s.owners.get(ref); owner != nil {
 			s.touch(owner.Root().Ref)
 		}
 	}

@@ -121,7 +121,7 @@ func (s *State) putEvent(about Ref, event *Event) {
 		s.touch(about)
 		s.markChanged(about)
 	default:
-		if owner := s.owners[about]; owner != nil {
+		if owner := s.owners.get(about); owner != nil {
 			s.touch(owner.Root().Ref)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	core "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	resourcehelper "k8s.io/component-helpers/resource"
 )
 
@@ -17,6 +18,9 @@ type Footprint struct {
 	// Containers lists init containers first, as Pod.Containers does.
 	Containers []ContainerInfo
 	HostPorts  []HostPort
+	// Ports are those that its containers declare, and ProbedPorts those that their probes ask.
+	Ports       []core.ContainerPort
+	ProbedPorts []intstr.IntOrString
 	// RunsToCompletion means that the pod is expected to exit.
 	RunsToCompletion bool
 }
@@ -44,14 +48,9 @@ func outlineOf(spec *core.PodSpec) core.PodSpec {
 		outlined := make([]core.Container, len(containers))
 		for i := range containers {
 			c := &containers[i]
-			outlined[i] = core.Container{Name: c.Name, Resources: c.Resources, RestartPolicy: c.RestartPolicy}
-			if c.ReadinessProbe != nil || c.StartupProbe != nil {
-				outlined[i].ReadinessProbe = &core.Probe{}
-			}
-			for _, port := range c.Ports {
-				if port.HostPort != 0 {
-					outlined[i].Ports = append(outlined[i].Ports, port)
-				}
+			outlined[i] = core.Container{
+				Name: c.Name, Resources: c.Resources, RestartPolicy: c.RestartPolicy, Ports: c.Ports,
+				ReadinessProbe: outlineProbe(c.ReadinessProbe), LivenessProbe: outlineProbe(c.LivenessProbe), StartupProbe: outlineProbe(c.StartupProbe),
 			}
 		}
 		return outlined
@@ -60,6 +59,32 @@ func outlineOf(spec *core.PodSpec) core.PodSpec {
 		InitContainers: outline(spec.InitContainers), Containers: outline(spec.Containers),
 		RestartPolicy: spec.RestartPolicy, Overhead: spec.Overhead, Resources: spec.Resources,
 	}
+}
+
+// outlineProbe keeps only that there is a probe, and its port.
+func outlineProbe(probe *core.Probe) *core.Probe {
+	if probe == nil {
+		return nil
+	}
+	outlined := &core.Probe{}
+	if port, isNetwork := ProbedPort(probe); isNetwork {
+		outlined.TCPSocket = &core.TCPSocketAction{Port: port}
+	}
+	return outlined
+}
+
+// ProbedPort returns the port that a probe asks. The probe may be nil.
+func ProbedPort(probe *core.Probe) (port intstr.IntOrString, isNetwork bool) {
+	switch {
+	case probe == nil:
+	case probe.HTTPGet != nil:
+		return probe.HTTPGet.Port, true
+	case probe.TCPSocket != nil:
+		return probe.TCPSocket.Port, true
+	case probe.GRPC != nil:
+		return intstr.FromInt32(probe.GRPC.Port), true
+	}
+	return port, false
 }
 
 // resizing reports whether a container holds other requests than its spec asks for.
@@ -102,10 +127,16 @@ func footprintOf(pod *core.Pod) *Footprint {
 			Name:           c.Name,
 			Init:           init,
 			NoMemoryLimit:  !init && !podLimited && c.Resources.Limits.Memory().IsZero(),
-			GatesReadiness: c.ReadinessProbe != nil,
+			GatesReadiness: c.ReadinessProbe != nil || c.StartupProbe != nil,
 		})
+		for _, probe := range []*core.Probe{c.ReadinessProbe, c.LivenessProbe, c.StartupProbe} {
+			if port, isNetwork := ProbedPort(probe); isNetwork {
+				footprint.ProbedPorts = append(footprint.ProbedPorts, port)
+			}
+		}
+		footprint.Ports = append(footprint.Ports, c.Ports...)
 		for _, port := range c.Ports {
-			if !init {
+			if port.HostPort != 0 && !init {
 				footprint.HostPorts = append(footprint.HostPorts, HostPort{port.HostIP, port.Protocol, port.HostPort})
 			}
 		}

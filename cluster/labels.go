@@ -75,8 +75,8 @@ func (l Labels) Contains(other Labels) bool {
 		return other == Labels{}
 	}
 	// Both are in order, so one pass will do.
-	wanted := other.encoded.Value()
-	for line := range strings.Lines(l.encoded.Value()) {
+	wanted := other.encoded
+	for line := range strings.Lines(l.encoded) {
 		wanted = strings.TrimPrefix(wanted, line)
 	}
 	return wanted == ""

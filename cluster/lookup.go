@@ -79,7 +79,7 @@ func (s *State) Subjects() map[Ref]struct{} {
 			subjects[owner.Ref] = struct{}{}
 		}
 	}
-	for namespace := range s.ownersIn {
+	for namespace := range s.owners {
 		subjects[WiringOf(namespace)] = struct{}{}
 	}
 	for ref := range s.Claims() {
@@ -118,10 +118,10 @@ func (s *State) NamespaceTags(namespace string) *Tags {
 }
 
 // Owner returns a node of the ownership tree, or nil.
-func (s *State) Owner(ref Ref) *Owner { return s.owners[ref] }
+func (s *State) Owner(ref Ref) *Owner { return s.owners.get(ref) }
 
 // Owners yields every node of the ownership tree.
-func (s *State) Owners() iter.Seq[*Owner] { return maps.Values(s.owners) }
+func (s *State) Owners() iter.Seq[*Owner] { return s.owners.all }
 
 // NodeInfo returns a node by name, or nil.
 func (s *State) NodeInfo(name string) *NodeInfo { return s.nodeInfos[name] }

@@ -6,7 +6,7 @@ import "iter"
 func (v *View) PodsIn(namespace string) iter.Seq[*Pod] {
 	v.WantPodsIn(namespace)
 	return func(yield func(*Pod) bool) {
-		for owner := range v.state.ownersIn[namespace] {
+		for owner := range v.state.owners.in(namespace) {
 			for _, pod := range owner.Pods {
 				if !yield(pod) {
 					return

@@ -95,14 +95,10 @@ func (o *Owner) removeChild(child *Owner) {
 }
 
 func (s *State) owner(ref Ref) *Owner {
-	owner := s.owners[ref]
+	owner := s.owners.get(ref)
 	if owner == nil {
 		owner = &Owner{Ref: ref}
-		s.owners[ref] = owner
-		if s.ownersIn[ref.Namespace] == nil {
-			s.ownersIn[ref.Namespace] = map[*Owner]struct{}{}
-		}
-		s.ownersIn[ref.Namespace][owner] = struct{}{}
+		s.owners.add(owner)
 	}
 	return owner
 }
@@ -170,10 +166,6 @@ func (s *State) podsChangedWorkload(pods []*Pod) {
 func (s *State) prune(owner *Owner) {
 	if owner.Controller == nil && len(owner.Pods) == 0 && len(owner.Children) == 0 {
 		s.adopt(owner, Ref{})
-		delete(s.owners, owner.Ref)
-		delete(s.ownersIn[owner.Namespace], owner)
-		if len(s.ownersIn[owner.Namespace]) == 0 {
-			delete(s.ownersIn, owner.Namespace)
-		}
+		s.owners.remove(owner)
 	}
 }

@@ -58,7 +58,7 @@ func (c *Compactor) KeepsSetupOf(pod *core.Pod) bool {
 
 func (c *Compactor) setup(full *core.PodSpec) *Setup {
 	encoded := encodeSpec(new(trimSetup(full)))
-	return c.setups.share(DigestOf(appendValues(encoded, full)), func() *Setup {
+	return c.setups.share(digestWithValues(encoded, full), func() *Setup {
 		setup := &Setup{packed: pack(encoded)}
 		for container := range Containers(full) {
 			setup.Addresses = append(setup.Addresses, addressesOf(container)...)
@@ -70,10 +70,13 @@ func (c *Compactor) setup(full *core.PodSpec) *Setup {
 	})
 }
 
-// appendValues adds the texts that a setup's addresses and options come from. The short digests in its encoding
+// digestWithValues also covers the texts that a setup's addresses and options come from. The short digests in its encoding
 // tell one revision from the next, but would not tell ten thousand workloads apart.
-func appendValues(data []byte, full *core.PodSpec) []byte {
-	add := func(text string) { data = append(append(data, text...), 0) }
+func digestWithValues(encoded []byte, full *core.PodSpec) Digest {
+	var hash maphash.Hash
+	hash.SetSeed(digestSeed)
+	_, _ = hash.Write(encoded) // A hash never fails.
+	add := func(text string) { maphash.WriteComparable(&hash, text) }
 	for c := range Containers(full) {
 		for _, word := range slices.Concat(c.Command, c.Args) {
 			add(word)
@@ -87,7 +90,7 @@ func appendValues(data []byte, full *core.PodSpec) []byte {
 			}
 		}
 	}
-	return data
+	return Digest(hash.Sum64())
 }
 
 func trimSetup(full *core.PodSpec) core.PodSpec {

@@ -50,6 +50,16 @@ var (
 	loopback        = regexp.MustCompile(`\b(?:localhost|127\.0\.0\.1)\b`)
 )
 
+// These look for a fixed text first, since the patterns would take a tenth of the time to read a cluster.
+func isBackgrounded(script string) bool {
+	end := strings.TrimRight(script, "; \t\n\f\r")
+	return (strings.HasSuffix(end, "&") || strings.HasSuffix(end, " start")) && returnsAtOnce.MatchString(script)
+}
+
+func namesLoopback(item string) bool {
+	return (strings.Contains(item, "localhost") || strings.Contains(item, "127.0.0.1")) && loopback.MatchString(item)
+}
+
 func slipsOf(c *core.Container) (slips []Slip) {
 	add := func(kind SlipKind, variable string) {
 		slips = append(slips, Slip{name(c.Name), kind, name(variable)})
@@ -59,13 +69,13 @@ func slipsOf(c *core.Container) (slips []Slip) {
 	if len(rest) > 0 && !readsParameters.MatchString(script) {
 		add(SplitScript, "")
 	}
-	if returnsAtOnce.MatchString(script) {
+	if isBackgrounded(script) {
 		add(Backgrounded, "")
 	}
 	if script == "" && hasJoinedOption(items) {
 		add(JoinedOption, "")
 	}
-	if slices.ContainsFunc(items, loopback.MatchString) {
+	if slices.ContainsFunc(items, namesLoopback) {
 		add(CallsLoopback, "")
 	}
 	if variable := lateVariable(c); variable != "" {
@@ -110,6 +120,9 @@ func lateVariable(c *core.Container) string {
 	}
 	var positions map[string]int
 	for i, variable := range c.Env {
+		if !strings.Contains(variable.Value, "$(") {
+			continue
+		}
 		for _, match := range kubeletVariable.FindAllStringSubmatch(variable.Value, maxAddresses) {
 			if positions == nil {
 				positions = firstPositions(c.Env)

@@ -9,10 +9,8 @@ type State struct {
 	// nodesWatched means that the sync status of nodes is known, so no Node is waiting to be fetched.
 	nodesWatched bool
 	// listed names the nodes whose pods have been listed node by node.
-	listed map[string]bool
-	owners map[Ref]*Owner
-	// ownersIn holds the same owners by namespace.
-	ownersIn    map[string]map[*Owner]struct{}
+	listed      map[string]bool
+	owners      ownerIndex
 	nodeInfos   map[string]*NodeInfo
 	evidence    evidence
 	logs        logs
@@ -56,7 +54,7 @@ type ObservedExit struct {
 func NewState() *State {
 	return &State{
 		objects: map[Scope]*scopeObjects{}, syncStatus: map[Scope]SyncStatus{}, listed: map[string]bool{},
-		owners: map[Ref]*Owner{}, ownersIn: map[string]map[*Owner]struct{}{},
+		owners:    ownerIndex{},
 		nodeInfos: map[string]*NodeInfo{}, users: map[Ref]int{},
 		kindVersions: map[string]version{}, evidence: newEvidence(), latestVersion: 1, syncVersion: 1,
 	}

@@ -52,7 +52,7 @@ func (s *State) wiringOf(namespace string) *Wiring {
 		Services: sortedIn[Service](s, Scope{KindService, namespace}),
 		labels:   map[*Owner][]Labels{}, byLabel: map[label][]*Owner{}, selecting: map[*Owner][]*Service{},
 	}
-	for owner := range s.ownersIn[namespace] {
+	for owner := range s.owners.in(namespace) {
 		if owner.Parent != nil {
 			continue
 		}

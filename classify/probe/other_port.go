@@ -54,7 +54,7 @@ func (p *probe) behindServicePort(v *cluster.View) *otherPort {
 	}
 	for _, each := range wiring.Selecting(v.Workload) {
 		for _, port := range each.Ports {
-			target := service.PortOn(v, p.container.Pod, service.TargetOf(port))
+			target := service.PortOn(p.container.Pod, service.TargetOf(port))
 			if port.Port == p.portNumber() && p.declares(target) {
 				return &otherPort{target, fmt.Sprintf("That is the port of Service %s, which forwards it to %d. "+
 					"A probe goes straight to the pod.", each.Name, target)}

@@ -71,15 +71,8 @@ func probeOf(v *cluster.View, c rule.Container, kind Kind) *probe {
 }
 
 func (p *probe) port() intstr.IntOrString {
-	switch {
-	case p.HTTPGet != nil:
-		return p.HTTPGet.Port
-	case p.TCPSocket != nil:
-		return p.TCPSocket.Port
-	case p.GRPC != nil:
-		return intstr.FromInt32(p.GRPC.Port)
-	}
-	return intstr.IntOrString{}
+	port, _ := cluster.ProbedPort(&p.Probe)
+	return port
 }
 
 // portNumber resolves a named port. It is zero for an exec probe or an unknown name.

@@ -67,7 +67,7 @@ func (c Connection) block(v *cluster.View) *block {
 	}
 	for _, port := range c.Service.Ports {
 		if port.Port == c.Client.Port || (c.Client.Port == 0 && len(c.Service.Ports) == 1) {
-			f.port = cmp.Or(f.port, service.PortOn(v, f.to, service.TargetOf(port)))
+			f.port = cmp.Or(f.port, service.PortOn(f.to, service.TargetOf(port)))
 		}
 	}
 	if f.port == 0 {
@@ -123,7 +123,7 @@ func (f flow) matchesPort(ports []networking.NetworkPolicyPort) bool {
 		if port.Port == nil {
 			return true
 		}
-		first := service.PortOn(f.v, f.to, *port.Port)
+		first := service.PortOn(f.to, *port.Port)
 		return f.port >= first && f.port <= *cmp.Or(port.EndPort, &first)
 	})
 }

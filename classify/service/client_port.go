@@ -55,7 +55,7 @@ func addPort(v *cluster.View, t Target, port int32) cause.Step {
 		return remedy.Manual("Add port %d to the Service.", port)
 	}
 	present := t.Service.Ports[0]
-	target := PortOn(v, podsOf(v, t.Backends[0]).newest, TargetOf(present))
+	target := PortOn(podsOf(v, t.Backends[0]).newest, TargetOf(present))
 	var patch []map[string]any
 	// Several ports must each have a name.
 	if present.Name == "" {

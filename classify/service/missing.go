@@ -64,7 +64,7 @@ func describeAbsent(v *cluster.View, use Use, workload *cluster.Owner) rule.Text
 }
 
 func expose(v *cluster.View, use Use, workload *cluster.Owner) cause.Step {
-	p := portsOf(v, podsOf(v, workload).newest)
+	p := portsOf(podsOf(v, workload).newest)
 	mains := slices.DeleteFunc(p.declared, func(port core.ContainerPort) bool { return sideline.MatchString(port.Name) })
 	if i := slices.IndexFunc(mains, func(port core.ContainerPort) bool { return port.ContainerPort == use.Client.Port }); i >= 0 {
 		mains = mains[i : i+1]

@@ -30,29 +30,12 @@ type ports struct {
 // sideline is the name of a port that is declared for monitoring, while the main one may well not be.
 var sideline = regexp.MustCompile(`metric|prom|health|admin|manage|mgmt|debug|status|monitor|probe|telemetry|jmx|actuator`)
 
-func portsOf(v *cluster.View, pod *cluster.Pod) (p ports) {
-	for c := range cluster.Containers(v.PodSpec(pod.Spec)) {
-		p.declared = append(p.declared, c.Ports...)
-		for _, probe := range []*core.Probe{c.ReadinessProbe, c.LivenessProbe, c.StartupProbe} {
-			if port, isNetwork := probedPort(probe); isNetwork {
-				p.probed = append(p.probed, p.resolve(port))
-			}
-		}
+func portsOf(pod *cluster.Pod) ports {
+	p := ports{declared: pod.Spec.Ports}
+	for _, port := range pod.Spec.ProbedPorts {
+		p.probed = append(p.probed, p.resolve(port))
 	}
 	return p
-}
-
-func probedPort(probe *core.Probe) (intstr.IntOrString, bool) {
-	switch {
-	case probe == nil:
-	case probe.HTTPGet != nil:
-		return probe.HTTPGet.Port, true
-	case probe.TCPSocket != nil:
-		return probe.TCPSocket.Port, true
-	case probe.GRPC != nil:
-		return intstr.FromInt32(probe.GRPC.Port), true
-	}
-	return intstr.IntOrString{}, false
 }
 
 // resolve returns zero for a name that no port has.
@@ -66,8 +49,8 @@ func (p ports) resolve(port intstr.IntOrString) int32 {
 }
 
 // PortOn returns the number on a pod that a port, of a Service or a policy, stands for. It is zero for an unknown name.
-func PortOn(v *cluster.View, pod *cluster.Pod, port intstr.IntOrString) int32 {
-	return portsOf(v, pod).resolve(port)
+func PortOn(pod *cluster.Pod, port intstr.IntOrString) int32 {
+	return portsOf(pod).resolve(port)
 }
 
 // TargetOf fills in the default, which a manifest may leave out.
@@ -104,7 +87,7 @@ func matchTargetPort(v *cluster.View, t Target) *rule.Result {
 		return nil
 	}
 	workload := t.Backends[0]
-	p := portsOf(v, podsOf(v, workload).newest)
+	p := portsOf(podsOf(v, workload).newest)
 	m := firstMiss(t, p)
 	if m == nil {
 		return nil

@@ -48,9 +48,8 @@ func lifeOf(b *testing.B, objects []meta.Object, want cause.ID) time.Duration {
 	e.Tick(fixture.Now.Add(time.Minute))
 	alerts := e.Snapshot().Alerts
 	e.Access(func(state *cluster.State) {
-		epoch := state.NewEpoch()
 		for _, kind := range cluster.Kinds() {
-			state.Sweep(cluster.Scope{Kind: kind.Name}, epoch)
+			state.DeleteAll(cluster.Scope{Kind: kind.Name})
 		}
 	})
 	e.Tick(fixture.Now.Add(2 * time.Minute))

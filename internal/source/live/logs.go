@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"strconv"
 	"sync"
@@ -26,26 +27,37 @@ const (
 
 var errNoLog = errors.New("the node has no log of that run, or its lines are too long")
 
-// Log returns the end of a container's log.
-func (c *Client) Log(ctx context.Context, namespace, pod, container string, previous bool) ([]byte, error) {
+// logBuffers spares the garbage of a megabyte for each log.
+var logBuffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
+
+// Log returns the end of a container's log. It is longer than cluster.MaxOutput only to show that it has been cut.
+func (c *Client) Log(ctx context.Context, namespace, pod, container string, previous bool) (string, error) {
 	ctx, cancel := c.withNetworkTimeout(ctx)
 	defer cancel()
+	buffer := logBuffers.Get().(*bytes.Buffer)
+	defer logBuffers.Put(buffer)
 	for _, lines := range []int{tailLines, shortTailLines} {
-		log, err := c.rest.Get().AbsPath("/api/v1").Namespace(namespace).Resource("pods").Name(pod).SubResource("log").
+		body, err := c.rest.Get().AbsPath("/api/v1").Namespace(namespace).Resource("pods").Name(pod).SubResource("log").
 			Param("container", container).Param("previous", strconv.FormatBool(previous)).
-			Param("tailLines", strconv.Itoa(lines)).Param("limitBytes", strconv.Itoa(maxLogBytes)).DoRaw(ctx)
-		switch {
+			Param("tailLines", strconv.Itoa(lines)).Param("limitBytes", strconv.Itoa(maxLogBytes)).Stream(ctx)
+		if err != nil {
+			return "", err
+		}
+		buffer.Reset()
+		_, err = buffer.ReadFrom(io.LimitReader(body, maxLogBytes))
+		body.Close()
+		switch log := buffer.Bytes(); {
 		case err != nil:
-			return nil, err
+			return "", err
 		// The kubelet says this with status 200.
 		case bytes.HasPrefix(log, []byte("unable to retrieve container logs for ")):
-			return nil, errNoLog
+			return "", errNoLog
 		// The limit cuts off the end, which is the part that matters.
 		case len(log) < maxLogBytes:
-			return log, nil
+			return string(log[max(len(log)-cluster.MaxOutput-1, 0):]), nil
 		}
 	}
-	return nil, errNoLog
+	return "", errNoLog
 }
 
 // answerLog reads and parses a log without the engine's lock, and then hands it over.
@@ -59,7 +71,7 @@ func (c *Client) answerLog(ctx context.Context, e *engine.Engine, request cluste
 	} else if err != nil {
 		problem = cluster.LogUnavailable
 	}
-	output := logged.Parse(string(text))
+	output := logged.Parse(text)
 	e.Access(func(state *cluster.State) { state.AnswerLog(request, output, problem) })
 	return problem
 }
