@@ -12,6 +12,7 @@ import (
 
 // wiringFindings looks at a namespace's Services and at its workloads' addresses. Each finding belongs to a workload.
 func wiringFindings(v *cluster.View) []*cause.Finding {
+	defer v.DropCachedIn(v.Subject.Namespace)
 	byWorkload := map[cluster.Ref][]*rule.Result{}
 	for _, result := range evaluateWiring(v) {
 		if result != nil {

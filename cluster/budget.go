@@ -92,5 +92,6 @@ func (v *View) BudgetsOf(pod *Pod) []*Budget {
 	} else {
 		v.recordObjects(KindBudget, pod.Namespace(), "")
 	}
-	return objectsSelecting(v, KindBudget, pod, func(b *Budget) labels.Selector { return b.selector })
+	budgets := func() []*Budget { return sortedIn[Budget](v.state, Scope{KindBudget, pod.Namespace()}) }
+	return objectsSelecting(v, pod, budgets, func(b *Budget) labels.Selector { return b.selector })
 }

@@ -74,18 +74,19 @@ func (index *SelectorIndex[T]) Selecting(set Labels) (objects []*T) {
 }
 
 // objectsSelecting returns the objects of a kind that select a pod, by name. It records no read.
-func objectsSelecting[T any](v *View, kind string, pod *Pod, selectorOf func(*T) labels.Selector) []*T {
-	type key struct{ Scope }
-	scope := Scope{kind, pod.Namespace()}
-	return Cached(v, key{scope}, func(*View) *SelectorIndex[T] {
-		return IndexSelectors(sortedIn[T](v.state, scope), selectorOf)
+func objectsSelecting[T any](v *View, pod *Pod, inNamespace func() []*T, selectorOf func(*T) labels.Selector) []*T {
+	// The type differs with T.
+	type key struct{ namespace string }
+	return Cached(v, key{pod.Namespace()}, func(*View) *SelectorIndex[T] {
+		return IndexSelectors(inNamespace(), selectorOf)
 	}).Selecting(pod.Labels)
 }
 
 // PoliciesOf returns the NetworkPolicies that select a pod, by name.
 func (v *View) PoliciesOf(pod *Pod) []*NetworkPolicy {
 	v.recordObjects(KindNetworkPolicy, pod.Namespace(), "")
-	return objectsSelecting(v, KindNetworkPolicy, pod, func(policy *NetworkPolicy) labels.Selector {
+	policies := func() []*NetworkPolicy { return v.NetworkPolicies(pod.Namespace()) }
+	return objectsSelecting(v, pod, policies, func(policy *NetworkPolicy) labels.Selector {
 		return v.Selector(&policy.Spec.PodSelector)
 	})
 }

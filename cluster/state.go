@@ -20,8 +20,7 @@ type State struct {
 	// nodes and labelled cache Nodes and nodesByLabel.
 	nodes    []*NodeInfo
 	labelled map[string]map[string][]*NodeInfo
-	// cache holds the results of Cached until the next change.
-	cache map[any]cacheEntry
+	cache    cache
 
 	latestVersion version
 	kindVersions  map[string]version

@@ -327,28 +327,3 @@ func indexUnownedPods(v *View) map[string]*Pod {
 	}
 	return byName
 }
-
-type cacheEntry struct {
-	value any
-	reads Reads
-}
-
-// Cached shares work between evaluations until the state changes. The key's type keeps callers apart.
-// What build reads counts as read by every caller. Its view has no subject and no clock.
-func Cached[T any](v *View, key any, build func(*View) T) T {
-	entry, found := v.state.cache[key]
-	if !found {
-		inner := &View{state: v.state}
-		entry.value = build(inner)
-		entry.reads = inner.reads
-		if v.state.cache == nil {
-			v.state.cache = map[any]cacheEntry{}
-		}
-		v.state.cache[key] = entry
-	}
-	v.reads.syncSeen = max(v.reads.syncSeen, entry.reads.syncSeen)
-	for _, read := range entry.reads.Objects {
-		v.record(read)
-	}
-	return entry.value.(T)
-}

@@ -28,7 +28,7 @@ type label struct{ key, value string }
 // Wiring returns that of a namespace, or nil if its Services are out of view.
 func (v *View) Wiring(namespace string) *Wiring {
 	build := func() *Wiring {
-		return Cached(v, WiringOf(namespace), func(*View) *Wiring { return v.state.wiringOf(namespace) })
+		return CachedIn(v, namespace, WiringOf(namespace), func(*View) *Wiring { return v.state.wiringOf(namespace) })
 	}
 	// A namespace that has been emptied must leave no verdict behind.
 	if isOwn := v.Subject == WiringOf(namespace); (isOwn && len(build().Workloads) == 0) || !v.Synced(KindService, namespace) {

@@ -54,7 +54,7 @@ func backendsOf(v *cluster.View, service *cluster.Service, wiring *cluster.Wirin
 		namespace string
 		selector  cluster.Labels
 	}
-	return cluster.Cached(v, key{service.Namespace, service.Selector}, func(*cluster.View) []*cluster.Owner {
+	return cluster.CachedIn(v, service.Namespace, key{service.Namespace, service.Selector}, func(*cluster.View) []*cluster.Owner {
 		return wiring.Selected(service.Selector)
 	})
 }
@@ -62,7 +62,7 @@ func backendsOf(v *cluster.View, service *cluster.Service, wiring *cluster.Wirin
 // ClientsIn returns the addresses that the workloads of a namespace are given, by what they lead to.
 func ClientsIn(v *cluster.View, namespace string, wiring *cluster.Wiring) map[cluster.Ref][]Client {
 	type key struct{ namespace string }
-	return cluster.Cached(v, key{namespace}, func(*cluster.View) map[cluster.Ref][]Client {
+	return cluster.CachedIn(v, namespace, key{namespace}, func(*cluster.View) map[cluster.Ref][]Client {
 		clients := map[cluster.Ref][]Client{}
 		for _, workload := range wiring.Workloads {
 			for _, address := range presentAddresses(workload) {
@@ -109,7 +109,7 @@ func countPods(workload *cluster.Owner) (pods unfinished) {
 // podsOf is cached, since each Service and each client of a workload asks.
 func podsOf(v *cluster.View, workload *cluster.Owner) unfinished {
 	type key struct{ *cluster.Owner }
-	return cluster.Cached(v, key{workload}, func(*cluster.View) unfinished { return countPods(workload) })
+	return cluster.CachedIn(v, workload.Namespace, key{workload}, func(*cluster.View) unfinished { return countPods(workload) })
 }
 
 // found is the result of a rule whose finding belongs to a workload.
