@@ -137,7 +137,9 @@ var shapes = map[string]shape{
 		return app(i).With(fixture.Service(appName(i), "selector: {app: other}"))
 	})},
 	"Services of one large workload": {500, cause.AppError, func(n int) []meta.Object {
-		services := each(func(i int) *fixture.Workload { return fixture.Only(fixture.Service(appName(i), "selector: {app: web}")) })
+		services := each(func(i int) *fixture.Workload {
+			return fixture.Only(fixture.Service(appName(i), "selector: {app: web}"))
+		})
 		return slices.Concat(services(n), replicas(crashing(fixture.App("web")), n))
 	}},
 	"network policies": {200, cause.AppError, func(n int) []meta.Object {
