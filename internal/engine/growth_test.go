@@ -20,7 +20,7 @@ import (
 )
 
 // BenchmarkGrowth runs each shape at its size and at ten times that. The metric "growth" is the ratio of the CPU times:
-// a little over 10 for a cost that is linear, and up to 100 for one that is quadratic.
+// 10 to about 20 for a cost that is linear, since a larger heap is slower, and up to 100 for one that is quadratic.
 func BenchmarkGrowth(b *testing.B) {
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {
 		b.Run(name, func(b *testing.B) {
