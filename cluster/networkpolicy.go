@@ -19,10 +19,9 @@ func encodePolicy(name string, in *networking.NetworkPolicy) *encodedPolicy {
 	return &encodedPolicy{name, spec}
 }
 
-// NetworkPolicies returns those of a namespace, by name. The caller must not change them.
-func (v *View) NetworkPolicies(namespace string) []*NetworkPolicy {
+// policiesIn returns those of a namespace, by name. It records no read.
+func (v *View) policiesIn(namespace string) []*NetworkPolicy {
 	scope := Scope{KindNetworkPolicy, namespace}
-	v.recordObjects(KindNetworkPolicy, namespace, "")
 	return Cached(v, scope, func(*View) (policies []*NetworkPolicy) {
 		for _, encoded := range sortedIn[encodedPolicy](v.state, scope) {
 			policy := &NetworkPolicy{Name: encoded.name}

@@ -85,7 +85,7 @@ func objectsSelecting[T any](v *View, pod *Pod, inNamespace func() []*T, selecto
 // PoliciesOf returns the NetworkPolicies that select a pod, by name.
 func (v *View) PoliciesOf(pod *Pod) []*NetworkPolicy {
 	v.recordObjects(KindNetworkPolicy, pod.Namespace(), "")
-	policies := func() []*NetworkPolicy { return v.NetworkPolicies(pod.Namespace()) }
+	policies := func() []*NetworkPolicy { return v.policiesIn(pod.Namespace()) }
 	return objectsSelecting(v, pod, policies, func(policy *NetworkPolicy) labels.Selector {
 		return v.Selector(&policy.Spec.PodSelector)
 	})
