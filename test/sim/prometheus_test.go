@@ -68,7 +68,9 @@ func (p *prometheus) evaluate(now time.Time, snapshot *engine.Snapshot) []labels
 			causes = p.record(rule, now)
 		} else if slices.ContainsFunc(causes, func(id string) bool { return strings.Contains(rule.Expr, `"`+id+`"`) }) {
 			for _, sample := range p.query(rule.Expr, now) {
-				p.firing = append(p.firing, sample.Metric)
+				// The rule hands its text to the templates as the metric name.
+				description, _, _ := strings.Cut(sample.Metric.Get("__name__"), "\t")
+				p.firing = append(p.firing, labels.NewBuilder(sample.Metric).Set("description", description).Labels())
 			}
 		}
 	}
