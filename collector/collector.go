@@ -39,7 +39,7 @@ type emit func(value float64, labels ...string)
 
 // Families lists every metric.
 func Families() []Family {
-	return slices.Concat(findingFamilies, counterFamilies, namespaceFamilies, nodeFamilies(), selfFamilies)
+	return slices.Concat(findingFamilies, counterFamilies, namespaceFamilies, nodeFamilies(), []Family{poolFamily}, selfFamilies)
 }
 
 var notInLabelName = regexp.MustCompile(`[^a-zA-Z0-9_]`)
