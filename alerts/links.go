@@ -12,12 +12,13 @@ import (
 type links struct{ finding, runbook, dashboard string }
 
 // workloadDashboard leads to the Triage dashboard for a shared fault, which belongs to no one workload.
-const workloadDashboard = `{{ if $labels.namespace }}workload?var-namespace={{ urlquery $labels.namespace }}` +
-	`&var-workload={{ urlquery $labels.workload }}&{{ else }}triage?{{ end }}{{ with $labels.cluster }}var-cluster={{ urlquery . }}{{ end }}`
+const workloadDashboard = `{{with $labels.namespace}}workload?var-namespace={{.}}&var-workload={{urlquery $labels.workload}}&` +
+	`{{else}}triage?{{end}}{{with $labels.cluster}}var-cluster={{urlquery .}}{{end}}`
 
+// findingPage leaves the namespace as it is, since the name of one needs no escaping.
 func findingPage(id cause.ID) string {
-	return `finding?namespace={{ ` + namespaceText + ` | urlquery }}&kind={{ urlquery $labels.workload_kind }}` +
-		`&workload={{ urlquery $labels.workload }}&cause=` + string(id)
+	return `finding?namespace={{` + namespaceText + `}}&kind={{urlquery $labels.workload_kind}}` +
+		`&workload={{urlquery $labels.workload}}&cause=` + string(id)
 }
 
 func (o Options) withLinks(to links, annotations map[string]string) map[string]string {

@@ -3,8 +3,6 @@ package alerts
 
 import (
 	"cmp"
-	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -54,41 +52,37 @@ var expand = strings.NewReplacer(
 // namespaceText is the template for the namespace that an alert is about.
 const namespaceText = `or $labels.exported_namespace $labels.namespace`
 
+// The cost of these rules in a storm is the number of selectors and operators that see every finding, since PromQL cannot
+// reuse a result. So each starts from the few exceptions where it can.
+
 // levelRule gives one series per incident, whatever the number of exporters. It reads its own last result, so that an
 // incident keeps the labels that it began with unless its severity rises, and stays open while no exporter can vouch for it.
-// An earlier result is held while any of these is true:
+// The half makes the last result win at the same severity.
+const levelRule = `floor(topk by (INCIDENT) (1,
+  0.5 + (podtriage:finding_alert:level unless on (INCIDENT) (` + ended + `
+    or podtriage_finding_silenced
+  ))
+  or max without (REPLICA) (podtriage_finding_alert_level)
+))
+or on (job, WORKLOAD, severity) ` + overdueLevel
+
+// ended selects the last results that are no longer held. One is held while any of these is true:
 //   - the finding is still open;
 //   - a restarted exporter has not yet seen the workload recover;
-//   - it is the root of a victim that was held, which a restarted exporter may have too few victims to know;
-//   - no exporter has settled.
-const levelRule = `topk by (INCIDENT) (1,
-  max without (REPLICA) (podtriage_finding_alert_level)
-  > on (INCIDENT) group_left () max by (INCIDENT) (podtriage:finding_alert:level)
-)
-or on (INCIDENT) topk by (INCIDENT) (1,
-  (
-    (podtriage:finding_alert:level and on (INCIDENT) podtriage_finding_pods)
-    or (podtriage:finding_alert:level and on (job, WORKLOAD) podtriage_workload_unproven)
-    or (
-      podtriage:finding_alert:level{blocked_by=""}
-      and on (INSTALL, workload_kind, workload, cause) label_replace(
-        label_replace(
-          max by (INSTALL, cause, blocked_by) (podtriage:finding_alert:level{blocked_by!=""}),
-          "workload_kind", "$1", "blocked_by", "([^/]+)/.+"
-        ),
-        "workload", "$1", "blocked_by", "[^/]+/(.+)"
-      )
-    )
-    or (
-      podtriage:finding_alert:level
-      and on (INSTALL) present_over_time(podtriage_settled[6h])
-      unless on (INSTALL) podtriage_settled == 1
-    )
-  )
-  unless on (INCIDENT) podtriage_finding_silenced
-)
-or on (INCIDENT) topk by (INCIDENT) (1, max without (REPLICA) (podtriage_finding_alert_level))
-or on (INCIDENT) ` + overdueLevel
+//   - no exporter has settled;
+//   - it is the root of a victim that was held, which a restarted exporter may have too few victims to know.
+const ended = `
+    podtriage:finding_alert:level
+    unless on (INCIDENT) podtriage_finding_pods
+    unless on (job, WORKLOAD) podtriage_workload_unproven
+    unless on (INSTALL) (present_over_time(podtriage_settled[6h]) unless on (INSTALL) podtriage_settled == 1)
+    unless on (INSTALL, workload_kind, workload, cause, blocked_by) group without (blocked_by) (label_replace(
+      label_replace(
+        group by (INSTALL, cause, blocked_by) (podtriage:finding_alert:level{blocked_by!=""}),
+        "workload_kind", "$1", "blocked_by", "([^/]+)/.+"
+      ),
+      "workload", "$1", "blocked_by", "[^/]+/(.+)"
+    ))`
 
 // downRule has a sample for each evaluation at which a workload was down. While no exporter can tell, it stays as it was.
 // It looks back two evaluations for that, since a workload that flaps may have been up for a moment at the last one.
@@ -102,45 +96,42 @@ or on (job, WORKLOAD) (
 // overdueLevel pages for a workload that has been down for 5 minutes, or for 8 of 10, of which a restarted exporter has seen
 // only a part. It counts evaluations, of 15 seconds each. The 5 may lie within 6, since vmalert stores its results late.
 // An exporter that knows of nearly all that time is about to fire by itself, with a better cause.
-// The hold in levelRule keeps the alert from there.
+// levelRule leaves it out if the workload has a critical alert, and otherwise holds it from there.
 const overdueLevel = `label_replace(label_replace(label_replace(
   3 * topk by (job, WORKLOAD) (1, max without (REPLICA) (podtriage_workload_down_seconds)) ^ 0
   and on (job, WORKLOAD) podtriage_workload_unproven
   and on (job, WORKLOAD) (
     (15 * count_over_time(podtriage:workload_down[6m]) >= 300) > podtriage:workload_down + 25
     or (15 * count_over_time(podtriage:workload_down[10m]) >= 480) > podtriage:workload_down + 25
-  )
-  unless on (job, WORKLOAD) (podtriage:finding_alert:level == 3 or podtriage_finding_alert_level == 3),
+  ),
 "cause", "unavailable_unknown", "", ""), "layer", "controller", "", ""), "severity", "critical", "", "")`
-
-// latestPods selects each incident's latest series from podsRule. An earlier one can linger for five minutes: vmalert
-// cannot mark a series as stale if a label has a comma or an equals sign, as most text does.
-func latestPods(matchers string) string {
-	return fmt.Sprintf("%[1]s and topk by (INCIDENT) (1, timestamp(%[1]s))", "podtriage:finding_alert:pods"+matchers)
-}
 
 // podsRule adds the pod count and the text. Each has a fallback, so that neither can stop an alert.
 // An exporter rewrites its text as it fires or rises, so the text comes from the one that has got furthest.
-// A root keeps its text while we hold a victim that a restarted exporter does not know, and would no longer name.
-var podsRule = `podtriage:finding_alert:level ^ 0
-* on (INCIDENT) group_left () (
-  max by (INCIDENT) (podtriage_finding_pods)
-  or on (INCIDENT) 0 * max by (INCIDENT) (podtriage:finding_alert:level)
-)
-* on (INCIDENT) group_left (description, remediation) (
+// A root keeps a text that names victims while we hold one that a restarted exporter does not know, and would no longer name.
+// Of its own results it takes the latest. An earlier one can linger for five minutes: vmalert cannot mark a series as
+// stale if a label has a comma or an equals sign, as most text does.
+const podsRule = `podtriage:finding_alert:level ^ 0
+* on (INCIDENT) group_left () max by (INCIDENT) (podtriage_finding_pods or 0 * podtriage:finding_alert:level)
+* on (INCIDENT) group_left (description, remediation) topk by (INCIDENT) (1,
   (
-    (` + latestPods(`{blocked_by=""}`) + `)
+    timestamp(podtriage:finding_alert:pods{blocked_by="", description=~"(?s).*(` + cause.VictimsBegin + `): .*"})
     and on (INSTALL, root) (
       podtriage:finding_alert:level{blocked_by!=""} and on (job, WORKLOAD) podtriage_workload_unproven
       unless on (INCIDENT) podtriage_finding_pods
     )
   )
-  or on (INCIDENT) topk by (INCIDENT) (1,
+  or on (INCIDENT) (
     podtriage_finding_info * on (INCIDENT, instance) group_left () max by (INCIDENT, instance) (podtriage_finding_alert_level)
   )
-  or on (INCIDENT) (` + latestPods("") + `)
-  or on (INCIDENT) max by (INCIDENT) (podtriage:finding_alert:level)
+  or on (INCIDENT) timestamp(podtriage:finding_alert:pods)
+  or on (INCIDENT) podtriage:finding_alert:level
 ) ^ 0`
+
+// reviewRule has one sample a minute for each finding that alerted in it, so that a graph of a week has less to read.
+// Its blocked_by is that of podtriage_finding_pods, which a victim has even if it is not muted.
+const reviewRule = `max by (WORKLOAD, cause) (max_over_time(podtriage_finding_alert_level{severity!="info", layer!="capacity"}[1m]))
+* on (WORKLOAD, cause) group_left (blocked_by) topk by (WORKLOAD, cause) (1, present_over_time(podtriage_finding_pods[1m]))`
 
 // Groups returns all the rules.
 func Groups(o Options) []Group {
@@ -156,34 +147,15 @@ func Groups(o Options) []Group {
 	for _, alert := range General() {
 		general.Rules = append(general.Rules, o.generalAlert(alert))
 	}
-	return []Group{findings, general}
+	review := Group{Name: "podtriage-review", Interval: "1m", Rules: []Rule{
+		{Record: "podtriage:finding_alert_level:max1m", Expr: expand(reviewRule)},
+	}}
+	return []Group{findings, general, review}
 }
 
 // YAML returns a Prometheus rule file.
 func YAML(o Options) ([]byte, error) {
 	return yaml.Marshal(map[string][]Group{"groups": Groups(o)})
-}
-
-// causeAlert has no "for": the exporter times the wait, which therefore survives a restart of Prometheus.
-func (o Options) causeAlert(entry cause.Entry) Rule {
-	to := links{finding: findingPage(entry.ID), runbook: string(entry.ID), dashboard: workloadDashboard}
-	if entry.Layer == cause.Capacity {
-		to.dashboard = "capacity"
-	}
-	ofCause := fmt.Sprintf("{cause=%q}", entry.ID)
-	return Rule{
-		Alert: entry.ID.AlertName(),
-		// The level has no text, so it ends on time everywhere.
-		Expr: expand(latestPods(ofCause) + "\nand on (INCIDENT) podtriage:finding_alert:level" + ofCause),
-		// Blanked, so that new text is not a new alert.
-		Labels: map[string]string{"description": "", "remediation": ""},
-		Annotations: o.withLinks(to, map[string]string{
-			"summary": entry.Title + ".",
-			"description": `{{ with ` + namespaceText + ` }}{{ . }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}` +
-				`{{ with $value }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description ` + strconv.Quote(entry.Meaning) + ` }}`,
-			"remediation": `{{ or $labels.remediation ` + strconv.Quote(entry.Fix) + ` }}`,
-		}),
-	}
 }
 
 func (o Options) generalAlert(alert GeneralAlert) Rule {

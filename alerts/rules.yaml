@@ -12,2225 +12,1982 @@ groups:
       )
     record: podtriage:workload_down
   - expr: |-
-      topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1,
-        max without (instance, pod, container, endpoint, service, node) (podtriage_finding_alert_level)
-        > on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) group_left () max by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (podtriage:finding_alert:level)
-      )
-      or on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1,
-        (
-          (podtriage:finding_alert:level and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage_finding_pods)
-          or (podtriage:finding_alert:level and on (job, cluster, namespace, exported_namespace, workload_kind, workload) podtriage_workload_unproven)
-          or (
-            podtriage:finding_alert:level{blocked_by=""}
-            and on (cluster, job, workload_kind, workload, cause) label_replace(
-              label_replace(
-                max by (cluster, job, cause, blocked_by) (podtriage:finding_alert:level{blocked_by!=""}),
-                "workload_kind", "$1", "blocked_by", "([^/]+)/.+"
-              ),
-              "workload", "$1", "blocked_by", "[^/]+/(.+)"
-            )
-          )
-          or (
-            podtriage:finding_alert:level
-            and on (cluster, job) present_over_time(podtriage_settled[6h])
-            unless on (cluster, job) podtriage_settled == 1
-          )
-        )
-        unless on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage_finding_silenced
-      )
-      or on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, max without (instance, pod, container, endpoint, service, node) (podtriage_finding_alert_level))
-      or on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) label_replace(label_replace(label_replace(
+      floor(topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1,
+        0.5 + (podtriage:finding_alert:level unless on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (
+          podtriage:finding_alert:level
+          unless on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage_finding_pods
+          unless on (job, cluster, namespace, exported_namespace, workload_kind, workload) podtriage_workload_unproven
+          unless on (cluster, job) (present_over_time(podtriage_settled[6h]) unless on (cluster, job) podtriage_settled == 1)
+          unless on (cluster, job, workload_kind, workload, cause, blocked_by) group without (blocked_by) (label_replace(
+            label_replace(
+              group by (cluster, job, cause, blocked_by) (podtriage:finding_alert:level{blocked_by!=""}),
+              "workload_kind", "$1", "blocked_by", "([^/]+)/.+"
+            ),
+            "workload", "$1", "blocked_by", "[^/]+/(.+)"
+          ))
+          or podtriage_finding_silenced
+        ))
+        or max without (instance, pod, container, endpoint, service, node) (podtriage_finding_alert_level)
+      ))
+      or on (job, cluster, namespace, exported_namespace, workload_kind, workload, severity) label_replace(label_replace(label_replace(
         3 * topk by (job, cluster, namespace, exported_namespace, workload_kind, workload) (1, max without (instance, pod, container, endpoint, service, node) (podtriage_workload_down_seconds)) ^ 0
         and on (job, cluster, namespace, exported_namespace, workload_kind, workload) podtriage_workload_unproven
         and on (job, cluster, namespace, exported_namespace, workload_kind, workload) (
           (15 * count_over_time(podtriage:workload_down[6m]) >= 300) > podtriage:workload_down + 25
           or (15 * count_over_time(podtriage:workload_down[10m]) >= 480) > podtriage:workload_down + 25
-        )
-        unless on (job, cluster, namespace, exported_namespace, workload_kind, workload) (podtriage:finding_alert:level == 3 or podtriage_finding_alert_level == 3),
+        ),
       "cause", "unavailable_unknown", "", ""), "layer", "controller", "", ""), "severity", "critical", "", "")
     record: podtriage:finding_alert:level
   - expr: |-
       podtriage:finding_alert:level ^ 0
-      * on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) group_left () (
-        max by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (podtriage_finding_pods)
-        or on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) 0 * max by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (podtriage:finding_alert:level)
-      )
-      * on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) group_left (description, remediation) (
+      * on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) group_left () max by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (podtriage_finding_pods or 0 * podtriage:finding_alert:level)
+      * on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) group_left (description, remediation) topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1,
         (
-          (podtriage:finding_alert:pods{blocked_by=""} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{blocked_by=""})))
+          timestamp(podtriage:finding_alert:pods{blocked_by="", description=~"(?s).*(Down behind it|Failing behind it|Left with no replica): .*"})
           and on (cluster, job, root) (
             podtriage:finding_alert:level{blocked_by!=""} and on (job, cluster, namespace, exported_namespace, workload_kind, workload) podtriage_workload_unproven
             unless on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage_finding_pods
           )
         )
-        or on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1,
+        or on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (
           podtriage_finding_info * on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause, instance) group_left () max by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause, instance) (podtriage_finding_alert_level)
         )
-        or on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (podtriage:finding_alert:pods and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods)))
-        or on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) max by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (podtriage:finding_alert:level)
+        or on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) timestamp(podtriage:finding_alert:pods)
+        or on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level
       ) ^ 0
     record: podtriage:finding_alert:pods
   - alert: PodtriageQuotaExceeded
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A ResourceQuota in the namespace has no room for the pod, so the API server
-        refuses to create it." }}'
-      remediation: '{{ or $labels.remediation "Raise the quota, or lower the requests
-        or replicas of workloads in the namespace." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Quota exceeded.
     expr: |-
-      podtriage:finding_alert:pods{cause="quota_exceeded"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="quota_exceeded"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="quota_exceeded"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="quota_exceeded"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="quota_exceeded"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="quota_exceeded"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A ResourceQuota in the namespace has no room for the pod, so the API server refuses to create it.\tRaise the quota, or lower the requests or replicas of workloads in the namespace.", "__name__", "\t")
   - alert: PodtriageQuotaRequiresResources
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A ResourceQuota tracks a request or limit that some container does not set.
-        Init containers and sidecars count." }}'
-      remediation: '{{ or $labels.remediation "Set the missing request or limit on
-        every container, or add a LimitRange that supplies defaults." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Quota requires requests or limits.
     expr: |-
-      podtriage:finding_alert:pods{cause="quota_requires_resources"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="quota_requires_resources"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="quota_requires_resources"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="quota_requires_resources"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="quota_requires_resources"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="quota_requires_resources"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A ResourceQuota tracks a request or limit that some container does not set. Init containers and sidecars count.\tSet the missing request or limit on every container, or add a LimitRange that supplies defaults.", "__name__", "\t")
   - alert: PodtriageLimitRangeViolation
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A LimitRange bounds each container or pod in the namespace, and this one
-        falls outside it." }}'
-      remediation: '{{ or $labels.remediation "Bring the request or limit within the
-        LimitRange. Raising a ResourceQuota does not help." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Outside the LimitRange.
     expr: |-
-      podtriage:finding_alert:pods{cause="limit_range_violation"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="limit_range_violation"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="limit_range_violation"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="limit_range_violation"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="limit_range_violation"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="limit_range_violation"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A LimitRange bounds each container or pod in the namespace, and this one falls outside it.\tBring the request or limit within the LimitRange. Raising a ResourceQuota does not help.", "__name__", "\t")
   - alert: PodtriagePodSecurityDenied
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pod breaks the namespace''s Pod Security level, or on OpenShift matches
-        no security context constraint." }}'
-      remediation: '{{ or $labels.remediation "Set the securityContext fields that
-        the refusal lists. Relax the namespace only if the workload needs the privilege."
-        }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Refused by pod security.
     expr: |-
-      podtriage:finding_alert:pods{cause="pod_security_denied"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pod_security_denied"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pod_security_denied"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="pod_security_denied"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pod_security_denied"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pod_security_denied"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pod breaks the namespace's Pod Security level, or on OpenShift matches no security context constraint.\tSet the securityContext fields that the refusal lists. Relax the namespace only if the workload needs the privilege.", "__name__", "\t")
   - alert: PodtriageWebhookDenied
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "An admission webhook or admission policy examined the pod and refused it."
-        }}'
-      remediation: '{{ or $labels.remediation "Change the pod template as the refusal
-        asks, or ask the policy''s owner for an exception." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Denied by a webhook or policy.
     expr: |-
-      podtriage:finding_alert:pods{cause="webhook_denied"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="webhook_denied"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="webhook_denied"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="webhook_denied"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="webhook_denied"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="webhook_denied"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "An admission webhook or admission policy examined the pod and refused it.\tChange the pod template as the refusal asks, or ask the policy's owner for an exception.", "__name__", "\t")
   - alert: PodtriageWebhookUnreachable
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The API server cannot call a webhook that fails closed, so no pod that it
-        covers can be created." }}'
-      remediation: '{{ or $labels.remediation "Restore the webhook''s service or certificate.
-        If it was uninstalled, delete its webhook configuration." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Admission webhook unreachable.
     expr: |-
-      podtriage:finding_alert:pods{cause="webhook_unreachable"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="webhook_unreachable"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="webhook_unreachable"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="webhook_unreachable"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="webhook_unreachable"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="webhook_unreachable"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The API server cannot call a webhook that fails closed, so no pod that it covers can be created.\tRestore the webhook's service or certificate. If it was uninstalled, delete its webhook configuration.", "__name__", "\t")
   - alert: PodtriageServiceAccountMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pod names a ServiceAccount that its namespace does not have." }}'
-      remediation: '{{ or $labels.remediation "Create the ServiceAccount, or correct
-        serviceAccountName." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Service account missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="service_account_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="service_account_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="service_account_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="service_account_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="service_account_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="service_account_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pod names a ServiceAccount that its namespace does not have.\tCreate the ServiceAccount, or correct serviceAccountName.", "__name__", "\t")
   - alert: PodtriageAdmissionUnknown
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The controller cannot create the pod, for a reason that has no cause of its
-        own." }}'
-      remediation: '{{ or $labels.remediation "Read the FailedCreate event, which
-        quotes the API server''s refusal." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Pod creation refused.
     expr: |-
-      podtriage:finding_alert:pods{cause="admission_unknown"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="admission_unknown"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="admission_unknown"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="admission_unknown"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="admission_unknown"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="admission_unknown"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The controller cannot create the pod, for a reason that has no cause of its own.\tRead the FailedCreate event, which quotes the API server's refusal.", "__name__", "\t")
   - alert: PodtriageInsufficientCpu
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "No eligible node has enough unrequested CPU. The scheduler adds up requests,
-        not usage or limits, so an idle node can be full." }}'
-      remediation: '{{ or $labels.remediation "Lower the CPU request, sidecars included,
-        or add a node." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Not enough CPU.
     expr: |-
-      podtriage:finding_alert:pods{cause="insufficient_cpu"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="insufficient_cpu"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="insufficient_cpu"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="insufficient_cpu"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="insufficient_cpu"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="insufficient_cpu"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "No eligible node has enough unrequested CPU. The scheduler adds up requests, not usage or limits, so an idle node can be full.\tLower the CPU request, sidecars included, or add a node.", "__name__", "\t")
   - alert: PodtriageInsufficientMemory
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "No eligible node has enough unrequested memory. The scheduler adds up requests,
-        not usage or limits." }}'
-      remediation: '{{ or $labels.remediation "Lower the memory request, sidecars
-        included, or add a node." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Not enough memory.
     expr: |-
-      podtriage:finding_alert:pods{cause="insufficient_memory"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="insufficient_memory"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="insufficient_memory"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="insufficient_memory"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="insufficient_memory"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="insufficient_memory"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "No eligible node has enough unrequested memory. The scheduler adds up requests, not usage or limits.\tLower the memory request, sidecars included, or add a node.", "__name__", "\t")
   - alert: PodtriageInsufficientEphemeralStorage
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "No eligible node has enough unrequested ephemeral storage." }}'
-      remediation: '{{ or $labels.remediation "Lower the ephemeral-storage request,
-        or add a node with a larger disk." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Not enough ephemeral storage.
     expr: |-
-      podtriage:finding_alert:pods{cause="insufficient_ephemeral_storage"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="insufficient_ephemeral_storage"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="insufficient_ephemeral_storage"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="insufficient_ephemeral_storage"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="insufficient_ephemeral_storage"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="insufficient_ephemeral_storage"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "No eligible node has enough unrequested ephemeral storage.\tLower the ephemeral-storage request, or add a node with a larger disk.", "__name__", "\t")
   - alert: PodtriageInsufficientExtendedResource
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "No eligible node has the requested extended resource free, such as a GPU
-        or huge pages." }}'
-      remediation: '{{ or $labels.remediation "If no node advertises the resource,
-        check its device plugin. Otherwise free one or add a node that has it." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: No free device.
     expr: |-
-      podtriage:finding_alert:pods{cause="insufficient_extended_resource"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="insufficient_extended_resource"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="insufficient_extended_resource"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="insufficient_extended_resource"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="insufficient_extended_resource"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="insufficient_extended_resource"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "No eligible node has the requested extended resource free, such as a GPU or huge pages.\tIf no node advertises the resource, check its device plugin. Otherwise free one or add a node that has it.", "__name__", "\t")
   - alert: PodtriageNodePodLimit
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "Every eligible node already runs as many pods as its kubelet allows." }}'
-      remediation: '{{ or $labels.remediation "Add a node, or raise the kubelet''s
-        maxPods if the pod network has addresses to spare." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Nodes at their pod limit.
     expr: |-
-      podtriage:finding_alert:pods{cause="node_pod_limit"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_pod_limit"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_pod_limit"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="node_pod_limit"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_pod_limit"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_pod_limit"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "Every eligible node already runs as many pods as its kubelet allows.\tAdd a node, or raise the kubelet's maxPods if the pod network has addresses to spare.", "__name__", "\t")
   - alert: PodtriageUntoleratedTaint
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "Every node that the pod may use carries a taint that it does not tolerate."
-        }}'
-      remediation: '{{ or $labels.remediation "Add the toleration if the pod belongs
-        on those nodes. Otherwise point it at other nodes." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Taint not tolerated.
     expr: |-
-      podtriage:finding_alert:pods{cause="untolerated_taint"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="untolerated_taint"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="untolerated_taint"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="untolerated_taint"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="untolerated_taint"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="untolerated_taint"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "Every node that the pod may use carries a taint that it does not tolerate.\tAdd the toleration if the pod belongs on those nodes. Otherwise point it at other nodes.", "__name__", "\t")
   - alert: PodtriageNodeSelectorMismatch
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "No node has the labels that the pod''s nodeSelector or required node affinity
-        asks for." }}'
-      remediation: '{{ or $labels.remediation "Correct the selector, or add a node
-        with those labels." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: No node matches the selector.
     expr: |-
-      podtriage:finding_alert:pods{cause="node_selector_mismatch"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_selector_mismatch"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_selector_mismatch"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="node_selector_mismatch"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_selector_mismatch"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_selector_mismatch"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "No node has the labels that the pod's nodeSelector or required node affinity asks for.\tCorrect the selector, or add a node with those labels.", "__name__", "\t")
   - alert: PodtriagePodAffinityUnsatisfied
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pod must run beside other pods, and no usable node has them." }}'
-      remediation: '{{ or $labels.remediation "Start the pods that it must run beside,
-        correct the label selector, or make the affinity preferred." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Pod affinity unsatisfied.
     expr: |-
-      podtriage:finding_alert:pods{cause="pod_affinity_unsatisfied"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pod_affinity_unsatisfied"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pod_affinity_unsatisfied"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="pod_affinity_unsatisfied"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pod_affinity_unsatisfied"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pod_affinity_unsatisfied"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pod must run beside other pods, and no usable node has them.\tStart the pods that it must run beside, correct the label selector, or make the affinity preferred.", "__name__", "\t")
   - alert: PodtriagePodAntiAffinityConflict
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "Every usable node or zone already holds a pod that this one must keep away
-        from." }}'
-      remediation: '{{ or $labels.remediation "Add a node, run fewer replicas, or
-        make the anti-affinity preferred." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Pod anti-affinity conflict.
     expr: |-
-      podtriage:finding_alert:pods{cause="pod_anti_affinity_conflict"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pod_anti_affinity_conflict"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pod_anti_affinity_conflict"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="pod_anti_affinity_conflict"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pod_anti_affinity_conflict"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pod_anti_affinity_conflict"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "Every usable node or zone already holds a pod that this one must keep away from.\tAdd a node, run fewer replicas, or make the anti-affinity preferred.", "__name__", "\t")
   - alert: PodtriageTopologySpreadUnsatisfied
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "Any placement would break a DoNotSchedule spread constraint, or the nodes
-        lack its topology label." }}'
-      remediation: '{{ or $labels.remediation "Add capacity in the short domain, label
-        the nodes, or set whenUnsatisfiable to ScheduleAnyway." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Topology spread unsatisfied.
     expr: |-
-      podtriage:finding_alert:pods{cause="topology_spread_unsatisfied"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="topology_spread_unsatisfied"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="topology_spread_unsatisfied"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="topology_spread_unsatisfied"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="topology_spread_unsatisfied"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="topology_spread_unsatisfied"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "Any placement would break a DoNotSchedule spread constraint, or the nodes lack its topology label.\tAdd capacity in the short domain, label the nodes, or set whenUnsatisfiable to ScheduleAnyway.", "__name__", "\t")
   - alert: PodtriageHostPortConflict
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "Another pod holds the requested host port on every eligible node." }}'
-      remediation: '{{ or $labels.remediation "Remove the hostPort and use a Service,
-        or run at most one such pod per node." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Host port taken.
     expr: |-
-      podtriage:finding_alert:pods{cause="host_port_conflict"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="host_port_conflict"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="host_port_conflict"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="host_port_conflict"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="host_port_conflict"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="host_port_conflict"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "Another pod holds the requested host port on every eligible node.\tRemove the hostPort and use a Service, or run at most one such pod per node.", "__name__", "\t")
   - alert: PodtriageNodesCordoned
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The nodes that the pod may use are cordoned." }}'
-      remediation: '{{ or $labels.remediation "Uncordon a node once its maintenance
-        is over, or add one. Do not tolerate the taint." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Nodes cordoned.
     expr: |-
-      podtriage:finding_alert:pods{cause="nodes_cordoned"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="nodes_cordoned"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="nodes_cordoned"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="nodes_cordoned"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="nodes_cordoned"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="nodes_cordoned"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The nodes that the pod may use are cordoned.\tUncordon a node once its maintenance is over, or add one. Do not tolerate the taint.", "__name__", "\t")
   - alert: PodtriageNodesUnhealthy
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The nodes that the pod may use are not ready, unreachable or under pressure."
-        }}'
-      remediation: '{{ or $labels.remediation "Repair or replace the nodes. Do not
-        tolerate the taint: Kubernetes set it to keep pods away." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Nodes unhealthy.
     expr: |-
-      podtriage:finding_alert:pods{cause="nodes_unhealthy"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="nodes_unhealthy"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="nodes_unhealthy"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="nodes_unhealthy"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="nodes_unhealthy"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="nodes_unhealthy"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The nodes that the pod may use are not ready, unreachable or under pressure.\tRepair or replace the nodes. Do not tolerate the taint: Kubernetes set it to keep pods away.", "__name__", "\t")
   - alert: PodtriageNoNodes
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The cluster has no nodes." }}'
-      remediation: '{{ or $labels.remediation "Add a node, or find out from the kubelet''s
-        log why the existing ones do not register." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: No nodes.
     expr: |-
-      podtriage:finding_alert:pods{cause="no_nodes"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="no_nodes"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="no_nodes"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="no_nodes"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="no_nodes"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="no_nodes"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The cluster has no nodes.\tAdd a node, or find out from the kubelet's log why the existing ones do not register.", "__name__", "\t")
   - alert: PodtriageSchedulerSilent
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "No scheduler has even tried to place the pod: the one that it names is absent,
-        down or not authorised." }}'
-      remediation: '{{ or $labels.remediation "Check that the scheduler runs, read
-        its log, and check its bindings to system:kube-scheduler and system:volume-scheduler."
-        }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: No scheduler picks it up.
     expr: |-
-      podtriage:finding_alert:pods{cause="scheduler_silent"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="scheduler_silent"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="scheduler_silent"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="scheduler_silent"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="scheduler_silent"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="scheduler_silent"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "No scheduler has even tried to place the pod: the one that it names is absent, down or not authorised.\tCheck that the scheduler runs, read its log, and check its bindings to system:kube-scheduler and system:volume-scheduler.", "__name__", "\t")
   - alert: PodtriageSchedulingGated
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A scheduling gate holds the pod until its controller, often a queue, releases
-        it." }}'
-      remediation: '{{ or $labels.remediation "If the wait is not intended, check
-        the controller that owns the gate." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Held by a scheduling gate.
     expr: |-
-      podtriage:finding_alert:pods{cause="scheduling_gated"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="scheduling_gated"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="scheduling_gated"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="scheduling_gated"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="scheduling_gated"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="scheduling_gated"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A scheduling gate holds the pod until its controller, often a queue, releases it.\tIf the wait is not intended, check the controller that owns the gate.", "__name__", "\t")
   - alert: PodtriageAwaitingPreemption
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The scheduler has chosen a node and waits for lower-priority pods there to
-        stop." }}'
-      remediation: '{{ or $labels.remediation "Find the Terminating pods on the nominated
-        node, and what keeps them from stopping." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Waiting for preemption.
     expr: |-
-      podtriage:finding_alert:pods{cause="awaiting_preemption"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="awaiting_preemption"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="awaiting_preemption"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="awaiting_preemption"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="awaiting_preemption"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="awaiting_preemption"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The scheduler has chosen a node and waits for lower-priority pods there to stop.\tFind the Terminating pods on the nominated node, and what keeps them from stopping.", "__name__", "\t")
   - alert: PodtriageResourceClaimUnallocated
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A dynamic resource claim of the pod is missing, or no node has a free device
-        that matches it." }}'
-      remediation: '{{ or $labels.remediation "Check that the claim exists, that its
-        driver publishes ResourceSlices, and that a matching device is free." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Resource claim unallocated.
     expr: |-
-      podtriage:finding_alert:pods{cause="resource_claim_unallocated"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="resource_claim_unallocated"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="resource_claim_unallocated"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="resource_claim_unallocated"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="resource_claim_unallocated"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="resource_claim_unallocated"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A dynamic resource claim of the pod is missing, or no node has a free device that matches it.\tCheck that the claim exists, that its driver publishes ResourceSlices, and that a matching device is free.", "__name__", "\t")
   - alert: PodtriagePodGroupWaiting
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A gang scheduler holds the pod until its whole group fits or its queue admits
-        it." }}'
-      remediation: '{{ or $labels.remediation "Free capacity for the whole group,
-        raise the queue''s share, or lower the group''s minimum size." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Waiting for its pod group.
     expr: |-
-      podtriage:finding_alert:pods{cause="pod_group_waiting"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pod_group_waiting"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pod_group_waiting"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="pod_group_waiting"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pod_group_waiting"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pod_group_waiting"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A gang scheduler holds the pod until its whole group fits or its queue admits it.\tFree capacity for the whole group, raise the queue's share, or lower the group's minimum size.", "__name__", "\t")
   - alert: PodtriageSchedulingUnknown
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The scheduler rejects the pod, for a reason that has no cause of its own."
-        }}'
-      remediation: '{{ or $labels.remediation "Read the PodScheduled condition, then
-        the scheduler''s log." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Not scheduled.
     expr: |-
-      podtriage:finding_alert:pods{cause="scheduling_unknown"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="scheduling_unknown"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="scheduling_unknown"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="scheduling_unknown"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="scheduling_unknown"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="scheduling_unknown"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The scheduler rejects the pod, for a reason that has no cause of its own.\tRead the PodScheduled condition, then the scheduler's log.", "__name__", "\t")
   - alert: PodtriageClaimMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pod mounts a PersistentVolumeClaim that does not exist." }}'
-      remediation: '{{ or $labels.remediation "Create the claim, or correct claimName."
-        }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Claim missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="claim_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="claim_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="claim_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="claim_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="claim_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="claim_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pod mounts a PersistentVolumeClaim that does not exist.\tCreate the claim, or correct claimName.", "__name__", "\t")
   - alert: PodtriageClaimTerminating
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pod''s claim is being deleted, so no new pod may use it." }}'
-      remediation: '{{ or $labels.remediation "To keep the data, set the volume''s
-        reclaim policy to Retain first. Then stop the pods that hold the claim, and
-        create it again." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Claim being deleted.
     expr: |-
-      podtriage:finding_alert:pods{cause="claim_terminating"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="claim_terminating"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="claim_terminating"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="claim_terminating"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="claim_terminating"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="claim_terminating"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pod's claim is being deleted, so no new pod may use it.\tTo keep the data, set the volume's reclaim policy to Retain first. Then stop the pods that hold the claim, and create it again.", "__name__", "\t")
   - alert: PodtriageClaimLost
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The PersistentVolume that the claim was bound to is gone." }}'
-      remediation: '{{ or $labels.remediation "Recreate the PersistentVolume over
-        the same disk, or restore a backup into a new claim." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Claim lost its volume.
     expr: |-
-      podtriage:finding_alert:pods{cause="claim_lost"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="claim_lost"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="claim_lost"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="claim_lost"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="claim_lost"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="claim_lost"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The PersistentVolume that the claim was bound to is gone.\tRecreate the PersistentVolume over the same disk, or restore a backup into a new claim.", "__name__", "\t")
   - alert: PodtriageStorageClassMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The claim names a StorageClass that does not exist." }}'
-      remediation: '{{ or $labels.remediation "Create the class, or recreate the claim
-        with one that exists. A claim''s class cannot be edited." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Storage class missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="storage_class_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="storage_class_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="storage_class_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="storage_class_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="storage_class_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="storage_class_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The claim names a StorageClass that does not exist.\tCreate the class, or recreate the claim with one that exists. A claim's class cannot be edited.", "__name__", "\t")
   - alert: PodtriageNoStorageClass
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The claim names no class, the cluster has no default, and no existing volume
-        matches." }}'
-      remediation: '{{ or $labels.remediation "Mark a StorageClass as the default,
-        or recreate the claim with a class." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: No storage class.
     expr: |-
-      podtriage:finding_alert:pods{cause="no_storage_class"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="no_storage_class"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="no_storage_class"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="no_storage_class"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="no_storage_class"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="no_storage_class"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The claim names no class, the cluster has no default, and no existing volume matches.\tMark a StorageClass as the default, or recreate the claim with a class.", "__name__", "\t")
   - alert: PodtriageNoMatchingVolume
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The claim needs an existing PersistentVolume, and no free one matches its
-        class, size, access mode and node." }}'
-      remediation: '{{ or $labels.remediation "Create a PersistentVolume that matches
-        the claim, or free a Released one." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: No matching volume.
     expr: |-
-      podtriage:finding_alert:pods{cause="no_matching_volume"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="no_matching_volume"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="no_matching_volume"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="no_matching_volume"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="no_matching_volume"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="no_matching_volume"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The claim needs an existing PersistentVolume, and no free one matches its class, size, access mode and node.\tCreate a PersistentVolume that matches the claim, or free a Released one.", "__name__", "\t")
   - alert: PodtriageProvisionerStalled
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The claim was handed to a provisioner, which has neither made a volume nor
-        reported an error." }}'
-      remediation: '{{ or $labels.remediation "Check that the provisioner runs, and
-        read its log." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Provisioner stalled.
     expr: |-
-      podtriage:finding_alert:pods{cause="provisioner_stalled"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="provisioner_stalled"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="provisioner_stalled"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="provisioner_stalled"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="provisioner_stalled"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="provisioner_stalled"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The claim was handed to a provisioner, which has neither made a volume nor reported an error.\tCheck that the provisioner runs, and read its log.", "__name__", "\t")
   - alert: PodtriageProvisioningFailed
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The provisioner tried to create the volume and reported an error." }}'
-      remediation: '{{ or $labels.remediation "Fix what the ProvisioningFailed event
-        names: usually credentials, a quota, or a class parameter." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Provisioning failed.
     expr: |-
-      podtriage:finding_alert:pods{cause="provisioning_failed"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="provisioning_failed"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="provisioning_failed"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="provisioning_failed"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="provisioning_failed"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="provisioning_failed"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The provisioner tried to create the volume and reported an error.\tFix what the ProvisioningFailed event names: usually credentials, a quota, or a class parameter.", "__name__", "\t")
   - alert: PodtriageStorageCapacityInsufficient
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The storage driver reports too little free space on every eligible node."
-        }}'
-      remediation: '{{ or $labels.remediation "Add storage to the pool, or recreate
-        the claim with a smaller size." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Not enough storage capacity.
     expr: |-
-      podtriage:finding_alert:pods{cause="storage_capacity_insufficient"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="storage_capacity_insufficient"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="storage_capacity_insufficient"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="storage_capacity_insufficient"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="storage_capacity_insufficient"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="storage_capacity_insufficient"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The storage driver reports too little free space on every eligible node.\tAdd storage to the pool, or recreate the claim with a smaller size.", "__name__", "\t")
   - alert: PodtriageVolumeNodeConflict
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The volume is tied to a node or zone where the pod cannot run." }}'
-      remediation: '{{ or $labels.remediation "Bring back a node where the volume
-        is, or move the data to a new volume." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Volume is on other nodes.
     expr: |-
-      podtriage:finding_alert:pods{cause="volume_node_conflict"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="volume_node_conflict"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="volume_node_conflict"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="volume_node_conflict"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="volume_node_conflict"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="volume_node_conflict"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The volume is tied to a node or zone where the pod cannot run.\tBring back a node where the volume is, or move the data to a new volume.", "__name__", "\t")
   - alert: PodtriageVolumeLimitReached
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The nodes already have as many volumes attached as they allow." }}'
-      remediation: '{{ or $labels.remediation "Add a node, or use a machine type that
-        allows more attachments." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Node volume limit reached.
     expr: |-
-      podtriage:finding_alert:pods{cause="volume_limit_reached"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="volume_limit_reached"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="volume_limit_reached"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="volume_limit_reached"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="volume_limit_reached"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="volume_limit_reached"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The nodes already have as many volumes attached as they allow.\tAdd a node, or use a machine type that allows more attachments.", "__name__", "\t")
   - alert: PodtriageVolumeInUse
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The volume allows one node or one pod at a time, and another still holds
-        it." }}'
-      remediation: '{{ or $labels.remediation "Stop the other user. A Deployment with
-        such a volume needs one replica and the Recreate strategy." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Volume in use elsewhere.
     expr: |-
-      podtriage:finding_alert:pods{cause="volume_in_use"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="volume_in_use"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="volume_in_use"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="volume_in_use"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="volume_in_use"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="volume_in_use"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The volume allows one node or one pod at a time, and another still holds it.\tStop the other user. A Deployment with such a volume needs one replica and the Recreate strategy.", "__name__", "\t")
   - alert: PodtriageVolumeAttachFailed
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The storage driver cannot attach the volume to the node." }}'
-      remediation: '{{ or $labels.remediation "Read the FailedAttachVolume event and
-        the CSI controller''s log. Check that the disk exists and that the driver
-        may attach it." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Volume attach failed.
     expr: |-
-      podtriage:finding_alert:pods{cause="volume_attach_failed"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="volume_attach_failed"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="volume_attach_failed"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="volume_attach_failed"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="volume_attach_failed"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="volume_attach_failed"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The storage driver cannot attach the volume to the node.\tRead the FailedAttachVolume event and the CSI controller's log. Check that the disk exists and that the driver may attach it.", "__name__", "\t")
   - alert: PodtriageVolumeMountFailed
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The kubelet cannot mount one of the pod''s volumes." }}'
-      remediation: '{{ or $labels.remediation "Fix what the FailedMount event names:
-        usually a path, an export, credentials or a damaged file system." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Volume mount failed.
     expr: |-
-      podtriage:finding_alert:pods{cause="volume_mount_failed"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="volume_mount_failed"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="volume_mount_failed"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="volume_mount_failed"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="volume_mount_failed"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="volume_mount_failed"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The kubelet cannot mount one of the pod's volumes.\tFix what the FailedMount event names: usually a path, an export, credentials or a damaged file system.", "__name__", "\t")
   - alert: PodtriageVolumeOwnershipSlow
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The kubelet gives every file of a large volume to the pod''s fsGroup, and
-        starts the pod only after that." }}'
-      remediation: '{{ or $labels.remediation "Set securityContext.fsGroupChangePolicy
-        to OnRootMismatch. One pass over the volume must still finish." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Volume ownership change slow.
     expr: |-
-      podtriage:finding_alert:pods{cause="volume_ownership_slow"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="volume_ownership_slow"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="volume_ownership_slow"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="volume_ownership_slow"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="volume_ownership_slow"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="volume_ownership_slow"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The kubelet gives every file of a large volume to the pod's fsGroup, and starts the pod only after that.\tSet securityContext.fsGroupChangePolicy to OnRootMismatch. One pass over the volume must still finish.", "__name__", "\t")
   - alert: PodtriageCsiDriverMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The volume''s CSI driver is not registered on the pod''s node." }}'
-      remediation: '{{ or $labels.remediation "Install the driver, or let its node
-        DaemonSet run on this node." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: CSI driver missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="csi_driver_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="csi_driver_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="csi_driver_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="csi_driver_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="csi_driver_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="csi_driver_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The volume's CSI driver is not registered on the pod's node.\tInstall the driver, or let its node DaemonSet run on this node.", "__name__", "\t")
   - alert: PodtriageStorageUnknown
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A volume holds the pod back, for a reason that has no cause of its own."
-        }}'
-      remediation: '{{ or $labels.remediation "Read the events of the claim and of
-        the pod, then the storage driver''s log." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Volume not ready.
     expr: |-
-      podtriage:finding_alert:pods{cause="storage_unknown"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="storage_unknown"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="storage_unknown"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="storage_unknown"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="storage_unknown"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="storage_unknown"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A volume holds the pod back, for a reason that has no cause of its own.\tRead the events of the claim and of the pod, then the storage driver's log.", "__name__", "\t")
   - alert: PodtriageImageNotFound
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The registry answers that it has no such repository, tag or digest." }}'
-      remediation: '{{ or $labels.remediation "Correct the image reference, or push
-        the image." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Image not found.
     expr: |-
-      podtriage:finding_alert:pods{cause="image_not_found"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_not_found"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_not_found"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="image_not_found"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_not_found"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_not_found"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The registry answers that it has no such repository, tag or digest.\tCorrect the image reference, or push the image.", "__name__", "\t")
   - alert: PodtriageImageAccessDenied
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The registry refuses the credentials, or there are none. Some registries
-        answer the same for a repository that does not exist." }}'
-      remediation: '{{ or $labels.remediation "Check the repository name, then give
-        the pod a pull secret that may read it." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Image pull denied.
     expr: |-
-      podtriage:finding_alert:pods{cause="image_access_denied"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_access_denied"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_access_denied"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="image_access_denied"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_access_denied"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_access_denied"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The registry refuses the credentials, or there are none. Some registries answer the same for a repository that does not exist.\tCheck the repository name, then give the pod a pull secret that may read it.", "__name__", "\t")
   - alert: PodtriagePullSecretMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pull is denied, and a pull secret that the pod names does not exist in
-        its namespace." }}'
-      remediation: '{{ or $labels.remediation "Create the pull secret in the pod''s
-        namespace." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Pull secret missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="pull_secret_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pull_secret_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pull_secret_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="pull_secret_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pull_secret_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pull_secret_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pull is denied, and a pull secret that the pod names does not exist in its namespace.\tCreate the pull secret in the pod's namespace.", "__name__", "\t")
   - alert: PodtriageRegistryUnreachable
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The node cannot resolve or connect to the registry, or the registry answers
-        with a server error." }}'
-      remediation: '{{ or $labels.remediation "Check the registry''s status, then
-        DNS, proxy and firewall from the node." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Registry unreachable.
     expr: |-
-      podtriage:finding_alert:pods{cause="registry_unreachable"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="registry_unreachable"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="registry_unreachable"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="registry_unreachable"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="registry_unreachable"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="registry_unreachable"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The node cannot resolve or connect to the registry, or the registry answers with a server error.\tCheck the registry's status, then DNS, proxy and firewall from the node.", "__name__", "\t")
   - alert: PodtriageRegistryTlsError
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The node''s runtime does not trust the registry''s certificate, or the registry
-        does not speak TLS." }}'
-      remediation: '{{ or $labels.remediation "Renew the certificate, or add its CA
-        to the container runtime on the nodes." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Registry TLS error.
     expr: |-
-      podtriage:finding_alert:pods{cause="registry_tls_error"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="registry_tls_error"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="registry_tls_error"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="registry_tls_error"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="registry_tls_error"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="registry_tls_error"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The node's runtime does not trust the registry's certificate, or the registry does not speak TLS.\tRenew the certificate, or add its CA to the container runtime on the nodes.", "__name__", "\t")
   - alert: PodtriageRegistryRateLimited
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The registry refuses the pull because a rate limit is used up." }}'
-      remediation: '{{ or $labels.remediation "Pull with credentials, or through a
-        mirror." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Registry rate limit.
     expr: |-
-      podtriage:finding_alert:pods{cause="registry_rate_limited"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="registry_rate_limited"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="registry_rate_limited"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="registry_rate_limited"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="registry_rate_limited"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="registry_rate_limited"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The registry refuses the pull because a rate limit is used up.\tPull with credentials, or through a mirror.", "__name__", "\t")
   - alert: PodtriageImageNameInvalid
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The image reference does not parse: often an empty tag, a capital letter
-        or a variable left unexpanded." }}'
-      remediation: '{{ or $labels.remediation "Correct the image reference." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Image name invalid.
     expr: |-
-      podtriage:finding_alert:pods{cause="image_name_invalid"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_name_invalid"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_name_invalid"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="image_name_invalid"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_name_invalid"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_name_invalid"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The image reference does not parse: often an empty tag, a capital letter or a variable left unexpanded.\tCorrect the image reference.", "__name__", "\t")
   - alert: PodtriageImagePlatformMismatch
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The image has no build for the node''s architecture or operating system."
-        }}'
-      remediation: '{{ or $labels.remediation "Publish the image for the node''s platform,
-        or select nodes that match the image." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Image built for another platform.
     expr: |-
-      podtriage:finding_alert:pods{cause="image_platform_mismatch"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_platform_mismatch"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_platform_mismatch"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="image_platform_mismatch"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_platform_mismatch"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_platform_mismatch"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The image has no build for the node's architecture or operating system.\tPublish the image for the node's platform, or select nodes that match the image.", "__name__", "\t")
   - alert: PodtriageImageNeverPull
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pull policy is Never and the node does not have the image." }}'
-      remediation: '{{ or $labels.remediation "Load the image onto the node, or set
-        imagePullPolicy to IfNotPresent." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Image absent and never pulled.
     expr: |-
-      podtriage:finding_alert:pods{cause="image_never_pull"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_never_pull"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_never_pull"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="image_never_pull"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_never_pull"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_never_pull"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pull policy is Never and the node does not have the image.\tLoad the image onto the node, or set imagePullPolicy to IfNotPresent.", "__name__", "\t")
   - alert: PodtriageImagePullSlow
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pull has run for minutes, or ran out of time, with no other error." }}'
-      remediation: '{{ or $labels.remediation "Check the bandwidth from node to registry
-        and other pulls queued on the node. Shrink or pre-pull a large image." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Image pull slow.
     expr: |-
-      podtriage:finding_alert:pods{cause="image_pull_slow"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_pull_slow"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_pull_slow"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="image_pull_slow"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_pull_slow"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_pull_slow"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pull has run for minutes, or ran out of time, with no other error.\tCheck the bandwidth from node to registry and other pulls queued on the node. Shrink or pre-pull a large image.", "__name__", "\t")
   - alert: PodtriageImagePullThrottled
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The kubelet''s own limit on pulls per second is used up. The registry is
-        not at fault." }}'
-      remediation: '{{ or $labels.remediation "Raise registryPullQPS and registryBurst
-        in the kubelet''s configuration, or start fewer pods at once." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Pull throttled by the kubelet.
     expr: |-
-      podtriage:finding_alert:pods{cause="image_pull_throttled"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_pull_throttled"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_pull_throttled"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="image_pull_throttled"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_pull_throttled"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_pull_throttled"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The kubelet's own limit on pulls per second is used up. The registry is not at fault.\tRaise registryPullQPS and registryBurst in the kubelet's configuration, or start fewer pods at once.", "__name__", "\t")
   - alert: PodtriageImageFormatUnsupported
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The runtime cannot read the image: it uses the retired schema 1, or is not
-        a container image." }}'
-      remediation: '{{ or $labels.remediation "Rebuild and push the image with a current
-        builder, or use a newer tag." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Image format unsupported.
     expr: |-
-      podtriage:finding_alert:pods{cause="image_format_unsupported"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_format_unsupported"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_format_unsupported"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="image_format_unsupported"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_format_unsupported"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_format_unsupported"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The runtime cannot read the image: it uses the retired schema 1, or is not a container image.\tRebuild and push the image with a current builder, or use a newer tag.", "__name__", "\t")
   - alert: PodtriageImageUnknown
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pull fails, for a reason that has no cause of its own or is no longer
-        on record." }}'
-      remediation: '{{ or $labels.remediation "Read the pod''s Failed event, or run
-        crictl pull on the node to see the error." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Image pull failed.
     expr: |-
-      podtriage:finding_alert:pods{cause="image_unknown"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_unknown"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_unknown"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="image_unknown"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="image_unknown"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="image_unknown"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pull fails, for a reason that has no cause of its own or is no longer on record.\tRead the pod's Failed event, or run crictl pull on the node to see the error.", "__name__", "\t")
   - alert: PodtriageConfigmapMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A ConfigMap that feeds a variable or a volume does not exist." }}'
-      remediation: '{{ or $labels.remediation "Create the ConfigMap, or correct the
-        reference." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: ConfigMap missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="configmap_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="configmap_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="configmap_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="configmap_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="configmap_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="configmap_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A ConfigMap that feeds a variable or a volume does not exist.\tCreate the ConfigMap, or correct the reference.", "__name__", "\t")
   - alert: PodtriageSecretMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A Secret that feeds a variable or a volume does not exist." }}'
-      remediation: '{{ or $labels.remediation "Create the Secret, or repair the controller
-        that should create it." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Secret missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="secret_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="secret_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="secret_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="secret_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="secret_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="secret_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A Secret that feeds a variable or a volume does not exist.\tCreate the Secret, or repair the controller that should create it.", "__name__", "\t")
   - alert: PodtriageConfigKeyMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The ConfigMap or Secret exists but lacks a key that the pod refers to." }}'
-      remediation: '{{ or $labels.remediation "Add the key, or correct the reference."
-        }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Config key missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="config_key_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="config_key_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="config_key_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="config_key_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="config_key_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="config_key_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The ConfigMap or Secret exists but lacks a key that the pod refers to.\tAdd the key, or correct the reference.", "__name__", "\t")
   - alert: PodtriageRootUserForbidden
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "runAsNonRoot is set, and the image''s user is root or a name that the kubelet
-        cannot verify." }}'
-      remediation: '{{ or $labels.remediation "Set runAsUser to a non-zero number,
-        or build the image with a numeric USER." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Image runs as root.
     expr: |-
-      podtriage:finding_alert:pods{cause="root_user_forbidden"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="root_user_forbidden"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="root_user_forbidden"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="root_user_forbidden"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="root_user_forbidden"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="root_user_forbidden"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "runAsNonRoot is set, and the image's user is root or a name that the kubelet cannot verify.\tSet runAsUser to a non-zero number, or build the image with a numeric USER.", "__name__", "\t")
   - alert: PodtriageCommandNotFound
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The container''s command, or one that its shell runs, is not in the image."
-        }}'
-      remediation: '{{ or $labels.remediation "Correct the command, or use an image
-        that has it." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Command not found.
     expr: |-
-      podtriage:finding_alert:pods{cause="command_not_found"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="command_not_found"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="command_not_found"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="command_not_found"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="command_not_found"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="command_not_found"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The container's command, or one that its shell runs, is not in the image.\tCorrect the command, or use an image that has it.", "__name__", "\t")
   - alert: PodtriageCommandNotExecutable
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The container''s command exists but cannot be run." }}'
-      remediation: '{{ or $labels.remediation "Make the file executable in the image,
-        or correct the command." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Command not executable.
     expr: |-
-      podtriage:finding_alert:pods{cause="command_not_executable"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="command_not_executable"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="command_not_executable"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="command_not_executable"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="command_not_executable"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="command_not_executable"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The container's command exists but cannot be run.\tMake the file executable in the image, or correct the command.", "__name__", "\t")
   - alert: PodtriagePodNetworkFailed
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The network plugin fails to set up the pod''s network." }}'
-      remediation: '{{ or $labels.remediation "Check the network plugin''s agent on
-        the pod''s node, and read its log." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Pod network failed.
     expr: |-
-      podtriage:finding_alert:pods{cause="pod_network_failed"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pod_network_failed"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pod_network_failed"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="pod_network_failed"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pod_network_failed"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pod_network_failed"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The network plugin fails to set up the pod's network.\tCheck the network plugin's agent on the pod's node, and read its log.", "__name__", "\t")
   - alert: PodtriagePodIpsExhausted
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The network plugin has no free IP address for the pod." }}'
-      remediation: '{{ or $labels.remediation "Enlarge the subnet or address pool,
-        or release leaked addresses on the node." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: No pod addresses left.
     expr: |-
-      podtriage:finding_alert:pods{cause="pod_ips_exhausted"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pod_ips_exhausted"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pod_ips_exhausted"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="pod_ips_exhausted"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pod_ips_exhausted"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pod_ips_exhausted"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The network plugin has no free IP address for the pod.\tEnlarge the subnet or address pool, or release leaked addresses on the node.", "__name__", "\t")
   - alert: PodtriageSandboxFailed
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The container runtime cannot create the pod''s sandbox." }}'
-      remediation: '{{ or $labels.remediation "Read the runtime''s log on the node,
-        and restart containerd or CRI-O there. If other nodes start the same pod,
-        drain and reboot this one." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Sandbox failed.
     expr: |-
-      podtriage:finding_alert:pods{cause="sandbox_failed"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="sandbox_failed"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="sandbox_failed"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="sandbox_failed"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="sandbox_failed"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="sandbox_failed"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The container runtime cannot create the pod's sandbox.\tRead the runtime's log on the node, and restart containerd or CRI-O there. If other nodes start the same pod, drain and reboot this one.", "__name__", "\t")
   - alert: PodtriageSandboxImagePullFailed
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The node cannot pull the pause image that every pod needs." }}'
-      remediation: '{{ or $labels.remediation "Point the runtime''s sandbox image
-        at a registry that the node can reach, or load it onto the node." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Pause image unavailable.
     expr: |-
-      podtriage:finding_alert:pods{cause="sandbox_image_pull_failed"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="sandbox_image_pull_failed"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="sandbox_image_pull_failed"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="sandbox_image_pull_failed"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="sandbox_image_pull_failed"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="sandbox_image_pull_failed"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The node cannot pull the pause image that every pod needs.\tPoint the runtime's sandbox image at a registry that the node can reach, or load it onto the node.", "__name__", "\t")
   - alert: PodtriageRuntimeHandlerMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pod''s RuntimeClass names a handler that the node''s runtime does not
-        have." }}'
-      remediation: '{{ or $labels.remediation "Configure the handler on the nodes,
-        or limit the RuntimeClass to nodes that have it." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Runtime handler missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="runtime_handler_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="runtime_handler_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="runtime_handler_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="runtime_handler_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="runtime_handler_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="runtime_handler_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pod's RuntimeClass names a handler that the node's runtime does not have.\tConfigure the handler on the nodes, or limit the RuntimeClass to nodes that have it.", "__name__", "\t")
   - alert: PodtriagePostStartHookFailed
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The container''s postStart hook fails, so the kubelet kills the container."
-        }}'
-      remediation: '{{ or $labels.remediation "Repair or remove the hook. It runs
-        at the same time as the entrypoint, so it must not assume that the app is
-        up." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: postStart hook failed.
     expr: |-
-      podtriage:finding_alert:pods{cause="post_start_hook_failed"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="post_start_hook_failed"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="post_start_hook_failed"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="post_start_hook_failed"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="post_start_hook_failed"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="post_start_hook_failed"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The container's postStart hook fails, so the kubelet kills the container.\tRepair or remove the hook. It runs at the same time as the entrypoint, so it must not assume that the app is up.", "__name__", "\t")
   - alert: PodtriageContainerCreateFailed
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The runtime cannot create or start the container, for a reason other than
-        its command." }}'
-      remediation: '{{ or $labels.remediation "Fix what the runtime''s error names:
-        usually a mount, a device hook or a security profile. If other nodes start
-        the same pod, restart the runtime on this one, and delete the pod." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Container creation failed.
     expr: |-
-      podtriage:finding_alert:pods{cause="container_create_failed"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="container_create_failed"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="container_create_failed"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="container_create_failed"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="container_create_failed"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="container_create_failed"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The runtime cannot create or start the container, for a reason other than its command.\tFix what the runtime's error names: usually a mount, a device hook or a security profile. If other nodes start the same pod, restart the runtime on this one, and delete the pod.", "__name__", "\t")
   - alert: PodtriageKubeletRejected
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The node refused a pod that was assigned to it." }}'
-      remediation: '{{ or $labels.remediation "Remove any fixed nodeName so that the
-        scheduler chooses, or fix what the node lacks. Then create the pod again."
-        }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Rejected by the kubelet.
     expr: |-
-      podtriage:finding_alert:pods{cause="kubelet_rejected"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="kubelet_rejected"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="kubelet_rejected"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="kubelet_rejected"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="kubelet_rejected"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="kubelet_rejected"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The node refused a pod that was assigned to it.\tRemove any fixed nodeName so that the scheduler chooses, or fix what the node lacks. Then create the pod again.", "__name__", "\t")
   - alert: PodtriageInitContainerStuck
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "An init container keeps running, so the app never starts. It usually waits
-        for something else." }}'
-      remediation: '{{ or $labels.remediation "Read the init container''s log, and
-        restore what it waits for." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Init container stuck.
     expr: |-
-      podtriage:finding_alert:pods{cause="init_container_stuck"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="init_container_stuck"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="init_container_stuck"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="init_container_stuck"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="init_container_stuck"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="init_container_stuck"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "An init container keeps running, so the app never starts. It usually waits for something else.\tRead the init container's log, and restore what it waits for.", "__name__", "\t")
   - alert: PodtriageNodeDiskFull
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The node has no disk space left for the image or container." }}'
-      remediation: '{{ or $labels.remediation "Free space on the node''s image file
-        system, or enlarge the disk." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Node disk full.
     expr: |-
-      podtriage:finding_alert:pods{cause="node_disk_full"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_disk_full"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_disk_full"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="node_disk_full"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_disk_full"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_disk_full"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The node has no disk space left for the image or container.\tFree space on the node's image file system, or enlarge the disk.", "__name__", "\t")
   - alert: PodtriageDevicePrepareFailed
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pod has been allocated devices through a ResourceClaim, and their DRA
-        driver cannot prepare them on the node." }}'
-      remediation: '{{ or $labels.remediation "Read the log of the DRA driver''s kubelet
-        plugin on the pod''s node, and restart that plugin." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Device not prepared.
     expr: |-
-      podtriage:finding_alert:pods{cause="device_prepare_failed"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="device_prepare_failed"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="device_prepare_failed"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="device_prepare_failed"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="device_prepare_failed"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="device_prepare_failed"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pod has been allocated devices through a ResourceClaim, and their DRA driver cannot prepare them on the node.\tRead the log of the DRA driver's kubelet plugin on the pod's node, and restart that plugin.", "__name__", "\t")
   - alert: PodtriageStartupUnknown
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pod has a node but does not start, and nothing on record says why." }}'
-      remediation: '{{ or $labels.remediation "Read the kubelet''s and the runtime''s
-        log on the node. If other pods hang there too, restart both. Otherwise delete
-        the pod." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Not starting.
     expr: |-
-      podtriage:finding_alert:pods{cause="startup_unknown"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="startup_unknown"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="startup_unknown"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="startup_unknown"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="startup_unknown"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="startup_unknown"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pod has a node but does not start, and nothing on record says why.\tRead the kubelet's and the runtime's log on the node. If other pods hang there too, restart both. Otherwise delete the pod.", "__name__", "\t")
   - alert: PodtriageOomKilled
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The kernel killed the container for passing its memory limit, or because
-        the node ran out." }}'
-      remediation: '{{ or $labels.remediation "Raise the memory limit. If usage grows
-        without end, look for a leak." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Out of memory.
     expr: |-
-      podtriage:finding_alert:pods{cause="oom_killed"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="oom_killed"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="oom_killed"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="oom_killed"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="oom_killed"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="oom_killed"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The kernel killed the container for passing its memory limit, or because the node ran out.\tRaise the memory limit. If usage grows without end, look for a leak.", "__name__", "\t")
   - alert: PodtriageAppError
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The program exits by itself with an error." }}'
-      remediation: '{{ or $labels.remediation "Read the end of the previous log. If
-        it began with a rollout, roll back." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Application error.
     expr: |-
-      podtriage:finding_alert:pods{cause="app_error"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="app_error"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="app_error"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="app_error"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="app_error"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="app_error"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The program exits by itself with an error.\tRead the end of the previous log. If it began with a rollout, roll back.", "__name__", "\t")
   - alert: PodtriageExitsImmediately
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The container exits with code 0, but its workload expects it to keep running."
-        }}'
-      remediation: '{{ or $labels.remediation "Run the process in the foreground,
-        or make the workload a Job." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Exits instead of serving.
     expr: |-
-      podtriage:finding_alert:pods{cause="exits_immediately"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="exits_immediately"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="exits_immediately"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="exits_immediately"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="exits_immediately"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="exits_immediately"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The container exits with code 0, but its workload expects it to keep running.\tRun the process in the foreground, or make the workload a Job.", "__name__", "\t")
   - alert: PodtriageFatalSignal
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The program dies of SIGSEGV, SIGABRT, SIGILL, SIGBUS or SIGFPE: a bug, or
-        a binary that does not suit the CPU." }}'
-      remediation: '{{ or $labels.remediation "Roll back to an image that worked,
-        and read the previous log for a stack trace." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Crashed on a fatal signal.
     expr: |-
-      podtriage:finding_alert:pods{cause="fatal_signal"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="fatal_signal"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="fatal_signal"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="fatal_signal"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="fatal_signal"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="fatal_signal"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The program dies of SIGSEGV, SIGABRT, SIGILL, SIGBUS or SIGFPE: a bug, or a binary that does not suit the CPU.\tRoll back to an image that worked, and read the previous log for a stack trace.", "__name__", "\t")
   - alert: PodtriageKilledBySignal
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "Something sends the container SIGKILL or SIGTERM, and neither an OOM kill
-        nor a probe is on record." }}'
-      remediation: '{{ or $labels.remediation "Look in the node''s kernel log for
-        an OOM kill of a child process, then for whatever else sends the signal."
-        }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Killed by a signal.
     expr: |-
-      podtriage:finding_alert:pods{cause="killed_by_signal"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="killed_by_signal"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="killed_by_signal"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="killed_by_signal"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="killed_by_signal"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="killed_by_signal"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "Something sends the container SIGKILL or SIGTERM, and neither an OOM kill nor a probe is on record.\tLook in the node's kernel log for an OOM kill of a child process, then for whatever else sends the signal.", "__name__", "\t")
   - alert: PodtriageDeadlineExceeded
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The Job or pod ran longer than its activeDeadlineSeconds." }}'
-      remediation: '{{ or $labels.remediation "Find out why the run is slow, or raise
-        activeDeadlineSeconds." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Deadline exceeded.
     expr: |-
-      podtriage:finding_alert:pods{cause="deadline_exceeded"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="deadline_exceeded"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="deadline_exceeded"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="deadline_exceeded"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="deadline_exceeded"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="deadline_exceeded"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The Job or pod ran longer than its activeDeadlineSeconds.\tFind out why the run is slow, or raise activeDeadlineSeconds.", "__name__", "\t")
   - alert: PodtriageSettingMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The program needs a variable or option that is not set." }}'
-      remediation: '{{ or $labels.remediation "Set it in the pod template, or in the
-        ConfigMap or Secret that feeds it." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Setting missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="setting_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="setting_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="setting_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="setting_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="setting_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="setting_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The program needs a variable or option that is not set.\tSet it in the pod template, or in the ConfigMap or Secret that feeds it.", "__name__", "\t")
   - alert: PodtriageSettingInvalid
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The program rejects a variable, an option or its configuration file." }}'
-      remediation: '{{ or $labels.remediation "Correct the value at its source. If
-        a port is given as tcp://…, set enableServiceLinks to false." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Setting invalid.
     expr: |-
-      podtriage:finding_alert:pods{cause="setting_invalid"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="setting_invalid"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="setting_invalid"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="setting_invalid"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="setting_invalid"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="setting_invalid"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The program rejects a variable, an option or its configuration file.\tCorrect the value at its source. If a port is given as tcp://…, set enableServiceLinks to false.", "__name__", "\t")
   - alert: PodtriageFileMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A data or configuration file that the program needs is not there." }}'
-      remediation: '{{ or $labels.remediation "Mount it at that path, or move the
-        mount that hides the image''s files." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: File missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="file_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="file_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="file_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="file_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="file_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="file_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A data or configuration file that the program needs is not there.\tMount it at that path, or move the mount that hides the image's files.", "__name__", "\t")
   - alert: PodtriageFilePermission
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The container''s user may not read or write a path." }}'
-      remediation: '{{ or $labels.remediation "Set fsGroup for a volume. For a path
-        in the image, run as its owner or mount an emptyDir there." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: File permission denied.
     expr: |-
-      podtriage:finding_alert:pods{cause="file_permission"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="file_permission"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="file_permission"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="file_permission"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="file_permission"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="file_permission"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The container's user may not read or write a path.\tSet fsGroup for a volume. For a path in the image, run as its owner or mount an emptyDir there.", "__name__", "\t")
   - alert: PodtriageReadOnlyFilesystem
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The program writes to a read-only root file system or mount." }}'
-      remediation: '{{ or $labels.remediation "Mount an emptyDir at that path, or
-        have the program write elsewhere." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Read-only file system.
     expr: |-
-      podtriage:finding_alert:pods{cause="read_only_filesystem"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="read_only_filesystem"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="read_only_filesystem"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="read_only_filesystem"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="read_only_filesystem"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="read_only_filesystem"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The program writes to a read-only root file system or mount.\tMount an emptyDir at that path, or have the program write elsewhere.", "__name__", "\t")
   - alert: PodtriageDiskFull
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A volume, or the disk of the node, has no space for what the program writes."
-        }}'
-      remediation: '{{ or $labels.remediation "Expand the claim or the emptyDir under
-        that path, or free space on it." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: No space left.
     expr: |-
-      podtriage:finding_alert:pods{cause="disk_full"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="disk_full"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="disk_full"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="disk_full"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="disk_full"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="disk_full"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A volume, or the disk of the node, has no space for what the program writes.\tExpand the claim or the emptyDir under that path, or free space on it.", "__name__", "\t")
   - alert: PodtriagePortInUse
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The port that the program listens on is held by another container of the
-        pod, or on the host''s network by a process of the node." }}'
-      remediation: '{{ or $labels.remediation "Move one of the two to another port."
-        }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Port in use.
     expr: |-
-      podtriage:finding_alert:pods{cause="port_in_use"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="port_in_use"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="port_in_use"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="port_in_use"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="port_in_use"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="port_in_use"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The port that the program listens on is held by another container of the pod, or on the host's network by a process of the node.\tMove one of the two to another port.", "__name__", "\t")
   - alert: PodtriagePortPrivileged
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The program may not listen on a port below 1024." }}'
-      remediation: '{{ or $labels.remediation "Set the pod''s sysctl net.ipv4.ip_unprivileged_port_start,
-        or use a higher port." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Privileged port denied.
     expr: |-
-      podtriage:finding_alert:pods{cause="port_privileged"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="port_privileged"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="port_privileged"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="port_privileged"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="port_privileged"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="port_privileged"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The program may not listen on a port below 1024.\tSet the pod's sysctl net.ipv4.ip_unprivileged_port_start, or use a higher port.", "__name__", "\t")
   - alert: PodtriageHeapExhausted
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A runtime such as the JVM, Node.js or PHP has reached its own memory limit,
-        not the container''s." }}'
-      remediation: '{{ or $labels.remediation "Raise the heap option, and keep the
-        memory limit above it. If usage grows without end, look for a leak." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Heap exhausted.
     expr: |-
-      podtriage:finding_alert:pods{cause="heap_exhausted"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="heap_exhausted"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="heap_exhausted"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="heap_exhausted"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="heap_exhausted"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="heap_exhausted"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A runtime such as the JVM, Node.js or PHP has reached its own memory limit, not the container's.\tRaise the heap option, and keep the memory limit above it. If usage grows without end, look for a leak.", "__name__", "\t")
   - alert: PodtriageModuleMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "An import, class, program or library is not in the image, or a mount hides
-        it." }}'
-      remediation: '{{ or $labels.remediation "Use an image that has it, or move the
-        mount." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Module missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="module_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="module_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="module_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="module_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="module_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="module_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "An import, class, program or library is not in the image, or a mount hides it.\tUse an image that has it, or move the mount.", "__name__", "\t")
   - alert: PodtriageDataIncompatible
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The stored data is of another version or member, or is corrupt or locked."
-        }}'
-      remediation: '{{ or $labels.remediation "Run the image that wrote the data,
-        and follow its upgrade or repair procedure. Back the volume up first." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Stored data unusable.
     expr: |-
-      podtriage:finding_alert:pods{cause="data_incompatible"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="data_incompatible"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="data_incompatible"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="data_incompatible"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="data_incompatible"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="data_incompatible"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The stored data is of another version or member, or is corrupt or locked.\tRun the image that wrote the data, and follow its upgrade or repair procedure. Back the volume up first.", "__name__", "\t")
   - alert: PodtriageHostLimit
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A sysctl, ulimit or CPU feature of the node falls short of what the program
-        needs." }}'
-      remediation: '{{ or $labels.remediation "Change the setting on the nodes, or
-        run the pod on nodes that have it." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Host limit reached.
     expr: |-
-      podtriage:finding_alert:pods{cause="host_limit"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="host_limit"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="host_limit"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="host_limit"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="host_limit"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="host_limit"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A sysctl, ulimit or CPU feature of the node falls short of what the program needs.\tChange the setting on the nodes, or run the pod on nodes that have it.", "__name__", "\t")
   - alert: PodtriageUncaughtException
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The program ends in a panic or exception that shows no outside cause." }}'
-      remediation: '{{ or $labels.remediation "Fix the code at the top of the stack
-        trace. If it began with a rollout, roll back." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Uncaught exception.
     expr: |-
-      podtriage:finding_alert:pods{cause="uncaught_exception"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="uncaught_exception"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="uncaught_exception"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="uncaught_exception"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="uncaught_exception"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="uncaught_exception"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The program ends in a panic or exception that shows no outside cause.\tFix the code at the top of the stack trace. If it began with a rollout, roll back.", "__name__", "\t")
   - alert: PodtriageProbeTooEarly
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A probe kills the container at the end of its budget, before the app has
-        ever answered." }}'
-      remediation: '{{ or $labels.remediation "Add a startupProbe with a budget longer
-        than the start-up time." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Killed before it has started.
     expr: |-
-      podtriage:finding_alert:pods{cause="probe_too_early"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="probe_too_early"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="probe_too_early"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="probe_too_early"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="probe_too_early"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="probe_too_early"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A probe kills the container at the end of its budget, before the app has ever answered.\tAdd a startupProbe with a budget longer than the start-up time.", "__name__", "\t")
   - alert: PodtriageProbeWrongPort
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The probe targets a port that the container does not declare." }}'
-      remediation: '{{ or $labels.remediation "Point the probe at the port that the
-        app listens on." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Probe on the wrong port.
     expr: |-
-      podtriage:finding_alert:pods{cause="probe_wrong_port"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="probe_wrong_port"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="probe_wrong_port"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="probe_wrong_port"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="probe_wrong_port"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="probe_wrong_port"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The probe targets a port that the container does not declare.\tPoint the probe at the port that the app listens on.", "__name__", "\t")
   - alert: PodtriageProbeWrongPath
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The app answers the probe with 404." }}'
-      remediation: '{{ or $labels.remediation "Point the probe at a path that the
-        app serves." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Probe on the wrong path.
     expr: |-
-      podtriage:finding_alert:pods{cause="probe_wrong_path"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="probe_wrong_path"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="probe_wrong_path"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="probe_wrong_path"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="probe_wrong_path"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="probe_wrong_path"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The app answers the probe with 404.\tPoint the probe at a path that the app serves.", "__name__", "\t")
   - alert: PodtriageProbeWrongScheme
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The probe speaks HTTP to an HTTPS port or the reverse, is redirected to HTTPS,
-        or meets another protocol, such as gRPC." }}'
-      remediation: '{{ or $labels.remediation "Set the probe''s scheme to what the
-        port speaks, or use a grpc or tcpSocket probe." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Probe with the wrong scheme.
     expr: |-
-      podtriage:finding_alert:pods{cause="probe_wrong_scheme"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="probe_wrong_scheme"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="probe_wrong_scheme"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="probe_wrong_scheme"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="probe_wrong_scheme"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="probe_wrong_scheme"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The probe speaks HTTP to an HTTPS port or the reverse, is redirected to HTTPS, or meets another protocol, such as gRPC.\tSet the probe's scheme to what the port speaks, or use a grpc or tcpSocket probe.", "__name__", "\t")
   - alert: PodtriageProbeTimeout
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The app does not answer the probe within timeoutSeconds." }}'
-      remediation: '{{ or $labels.remediation "Raise timeoutSeconds, and check for
-        CPU throttling or a slow dependency. If it has never answered, look for a
-        NetworkPolicy or firewall." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Probe times out.
     expr: |-
-      podtriage:finding_alert:pods{cause="probe_timeout"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="probe_timeout"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="probe_timeout"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="probe_timeout"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="probe_timeout"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="probe_timeout"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The app does not answer the probe within timeoutSeconds.\tRaise timeoutSeconds, and check for CPU throttling or a slow dependency. If it has never answered, look for a NetworkPolicy or firewall.", "__name__", "\t")
   - alert: PodtriageProbeCommandMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The probe runs a command that the image does not have." }}'
-      remediation: '{{ or $labels.remediation "Use an httpGet, tcpSocket or grpc probe,
-        or add the command to the image." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Probe command missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="probe_command_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="probe_command_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="probe_command_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="probe_command_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="probe_command_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="probe_command_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The probe runs a command that the image does not have.\tUse an httpGet, tcpSocket or grpc probe, or add the command to the image.", "__name__", "\t")
   - alert: PodtriageLivenessFailing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The app fails its liveness or startup probe, so the kubelet keeps restarting
-        it." }}'
-      remediation: '{{ or $labels.remediation "Read the previous log for why the app
-        turns unhealthy. Keep dependencies out of the liveness check." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Liveness probe failing.
     expr: |-
-      podtriage:finding_alert:pods{cause="liveness_failing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="liveness_failing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="liveness_failing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="liveness_failing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="liveness_failing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="liveness_failing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The app fails its liveness or startup probe, so the kubelet keeps restarting it.\tRead the previous log for why the app turns unhealthy. Keep dependencies out of the liveness check.", "__name__", "\t")
   - alert: PodtriageReadinessFailing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The container runs but is not ready, so it gets no traffic." }}'
-      remediation: '{{ or $labels.remediation "Read the log, and restore what the
-        readiness check depends on." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Readiness probe failing.
     expr: |-
-      podtriage:finding_alert:pods{cause="readiness_failing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="readiness_failing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="readiness_failing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="readiness_failing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="readiness_failing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="readiness_failing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The container runs but is not ready, so it gets no traffic.\tRead the log, and restore what the readiness check depends on.", "__name__", "\t")
   - alert: PodtriageDependencyDown
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A Service that it needs has no ready endpoint, because of a fault in another
-        workload." }}'
-      remediation: '{{ or $labels.remediation "Fix the workload behind that Service.
-        This one then recovers by itself." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: A dependency is down.
     expr: |-
-      podtriage:finding_alert:pods{cause="dependency_down"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="dependency_down"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="dependency_down"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="dependency_down"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="dependency_down"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="dependency_down"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A Service that it needs has no ready endpoint, because of a fault in another workload.\tFix the workload behind that Service. This one then recovers by itself.", "__name__", "\t")
   - alert: PodtriageNetworkPolicyBlocks
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "It fails to connect to a Service that is up, and no NetworkPolicy allows
-        that connection." }}'
-      remediation: '{{ or $labels.remediation "Add a rule that allows the connection,
-        on the side that the finding names." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Blocked by a network policy.
     expr: |-
-      podtriage:finding_alert:pods{cause="network_policy_blocks"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="network_policy_blocks"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="network_policy_blocks"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="network_policy_blocks"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="network_policy_blocks"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="network_policy_blocks"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "It fails to connect to a Service that is up, and no NetworkPolicy allows that connection.\tAdd a rule that allows the connection, on the side that the finding names.", "__name__", "\t")
   - alert: PodtriageDependencyUnreachable
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The program gets no answer from a server that it needs." }}'
-      remediation: '{{ or $labels.remediation "Check that the server is up, and that
-        the program has its address and port right." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Dependency unreachable.
     expr: |-
-      podtriage:finding_alert:pods{cause="dependency_unreachable"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="dependency_unreachable"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="dependency_unreachable"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="dependency_unreachable"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="dependency_unreachable"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="dependency_unreachable"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The program gets no answer from a server that it needs.\tCheck that the server is up, and that the program has its address and port right.", "__name__", "\t")
   - alert: PodtriageDependencyDns
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The name of a server that the program needs does not resolve." }}'
-      remediation: '{{ or $labels.remediation "Correct the name. A Service in another
-        namespace is NAME.NAMESPACE." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Host name not found.
     expr: |-
-      podtriage:finding_alert:pods{cause="dependency_dns"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="dependency_dns"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="dependency_dns"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="dependency_dns"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="dependency_dns"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="dependency_dns"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The name of a server that the program needs does not resolve.\tCorrect the name. A Service in another namespace is NAME.NAMESPACE.", "__name__", "\t")
   - alert: PodtriageDependencyAuth
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A server refuses the program''s credentials." }}'
-      remediation: '{{ or $labels.remediation "Make the Secret and the server agree,
-        then restart the pods." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Login refused.
     expr: |-
-      podtriage:finding_alert:pods{cause="dependency_auth"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="dependency_auth"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="dependency_auth"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="dependency_auth"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="dependency_auth"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="dependency_auth"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A server refuses the program's credentials.\tMake the Secret and the server agree, then restart the pods.", "__name__", "\t")
   - alert: PodtriageDependencyTls
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The program and a server that it needs cannot agree on TLS, or one refuses
-        the certificate of the other." }}'
-      remediation: '{{ or $labels.remediation "Give the program the server''s CA,
-        or correct the certificate''s names or dates." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: TLS failure.
     expr: |-
-      podtriage:finding_alert:pods{cause="dependency_tls"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="dependency_tls"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="dependency_tls"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="dependency_tls"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="dependency_tls"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="dependency_tls"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The program and a server that it needs cannot agree on TLS, or one refuses the certificate of the other.\tGive the program the server's CA, or correct the certificate's names or dates.", "__name__", "\t")
   - alert: PodtriageDependencyError
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A server that the program needs answers with an error, such as a 5xx or too
-        many connections." }}'
-      remediation: '{{ or $labels.remediation "Read that server''s log, and fix the
-        fault there." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Dependency answers with an error.
     expr: |-
-      podtriage:finding_alert:pods{cause="dependency_error"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="dependency_error"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="dependency_error"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="dependency_error"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="dependency_error"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="dependency_error"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A server that the program needs answers with an error, such as a 5xx or too many connections.\tRead that server's log, and fix the fault there.", "__name__", "\t")
   - alert: PodtriageDatabaseSchema
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A database, table or column is absent, or a migration is left half done."
-        }}'
-      remediation: '{{ or $labels.remediation "Run the migration, or the image that
-        matches the schema." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Database schema mismatch.
     expr: |-
-      podtriage:finding_alert:pods{cause="database_schema"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="database_schema"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="database_schema"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="database_schema"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="database_schema"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="database_schema"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A database, table or column is absent, or a migration is left half done.\tRun the migration, or the image that matches the schema.", "__name__", "\t")
   - alert: PodtriageApiAccessDenied
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The Kubernetes API refuses a request of the pod''s service account." }}'
-      remediation: '{{ or $labels.remediation "If the program should have that access,
-        bind a Role with that verb and resource to the account." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Kubernetes API access denied.
     expr: |-
-      podtriage:finding_alert:pods{cause="api_access_denied"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="api_access_denied"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="api_access_denied"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="api_access_denied"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="api_access_denied"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="api_access_denied"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The Kubernetes API refuses a request of the pod's service account.\tIf the program should have that access, bind a Role with that verb and resource to the account.", "__name__", "\t")
   - alert: PodtriageApiKindMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The program uses a kind or version that the cluster does not serve." }}'
-      remediation: '{{ or $labels.remediation "Install the CustomResourceDefinition,
-        or use a release of the program that suits the cluster." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Kubernetes API kind missing.
     expr: |-
-      podtriage:finding_alert:pods{cause="api_kind_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="api_kind_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="api_kind_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="api_kind_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="api_kind_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="api_kind_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The program uses a kind or version that the cluster does not serve.\tInstall the CustomResourceDefinition, or use a release of the program that suits the cluster.", "__name__", "\t")
   - alert: PodtriageLeaderElectionLost
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The program could not renew its lease in time, and gave up." }}'
-      remediation: '{{ or $labels.remediation "Check the API server''s latency and
-        the container''s CPU throttling, or lengthen the lease." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Leader election lost.
     expr: |-
-      podtriage:finding_alert:pods{cause="leader_election_lost"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="leader_election_lost"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="leader_election_lost"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="leader_election_lost"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="leader_election_lost"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="leader_election_lost"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The program could not renew its lease in time, and gave up.\tCheck the API server's latency and the container's CPU throttling, or lengthen the lease.", "__name__", "\t")
   - alert: PodtriageCloudCredentials
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The cloud''s SDK finds no identity, or the cloud refuses it." }}'
-      remediation: '{{ or $labels.remediation "Bind the pod''s service account to
-        a cloud identity that has the permission." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Cloud credentials missing or refused.
     expr: |-
-      podtriage:finding_alert:pods{cause="cloud_credentials"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="cloud_credentials"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="cloud_credentials"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="cloud_credentials"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="cloud_credentials"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="cloud_credentials"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The cloud's SDK finds no identity, or the cloud refuses it.\tBind the pod's service account to a cloud identity that has the permission.", "__name__", "\t")
   - alert: PodtriageServiceSelectorMismatch
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A Service''s selector just misses the labels of the workload that it was
-        meant for, so it has no endpoints." }}'
-      remediation: '{{ or $labels.remediation "Make the selector match the labels
-        of the pods." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Service selects no pod.
     expr: |-
-      podtriage:finding_alert:pods{cause="service_selector_mismatch"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="service_selector_mismatch"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="service_selector_mismatch"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="service_selector_mismatch"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="service_selector_mismatch"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="service_selector_mismatch"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A Service's selector just misses the labels of the workload that it was meant for, so it has no endpoints.\tMake the selector match the labels of the pods.", "__name__", "\t")
   - alert: PodtriageServicePortMismatch
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A Service leads to a port or protocol that its pods do not have, or a client
-        uses a port that the Service does not have." }}'
-      remediation: '{{ or $labels.remediation "Make the client''s port, the Service''s
-        port and targetPort, and the container''s port agree." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Service port does not match.
     expr: |-
-      podtriage:finding_alert:pods{cause="service_port_mismatch"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="service_port_mismatch"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="service_port_mismatch"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="service_port_mismatch"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="service_port_mismatch"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="service_port_mismatch"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A Service leads to a port or protocol that its pods do not have, or a client uses a port that the Service does not have.\tMake the client's port, the Service's port and targetPort, and the container's port agree.", "__name__", "\t")
   - alert: PodtriageServiceMissing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A client is given the name of a Service that is not there, although its workload
-        or a Service of nearly that name is." }}'
-      remediation: '{{ or $labels.remediation "Create the Service, or correct the
-        client''s address." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Service does not exist.
     expr: |-
-      podtriage:finding_alert:pods{cause="service_missing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="service_missing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="service_missing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="service_missing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="service_missing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="service_missing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A client is given the name of a Service that is not there, although its workload or a Service of nearly that name is.\tCreate the Service, or correct the client's address.", "__name__", "\t")
   - alert: PodtriageScaledToZero
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The workload behind a Service has no replicas, and no autoscaler will add
-        any. It alerts only if a client fails on it." }}'
-      remediation: '{{ or $labels.remediation "Scale it up, if it is meant to run."
-        }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Scaled to zero behind a Service.
     expr: |-
-      podtriage:finding_alert:pods{cause="scaled_to_zero"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="scaled_to_zero"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="scaled_to_zero"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="scaled_to_zero"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="scaled_to_zero"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="scaled_to_zero"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The workload behind a Service has no replicas, and no autoscaler will add any. It alerts only if a client fails on it.\tScale it up, if it is meant to run.", "__name__", "\t")
   - alert: PodtriageControllerSilent
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The workload''s controller has not acted on a change to it or to its pods."
-        }}'
-      remediation: '{{ or $labels.remediation "Check that kube-controller-manager
-        runs and renews its lease. On a managed cluster, ask the provider." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Controller does not act.
     expr: |-
-      podtriage:finding_alert:pods{cause="controller_silent"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="controller_silent"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="controller_silent"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="controller_silent"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="controller_silent"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="controller_silent"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The workload's controller has not acted on a change to it or to its pods.\tCheck that kube-controller-manager runs and renews its lease. On a managed cluster, ask the provider.", "__name__", "\t")
   - alert: PodtriageRolloutStalled
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The rollout is past its progress deadline, and no pod shows why." }}'
-      remediation: '{{ or $labels.remediation "See which of its ReplicaSets lacks
-        available pods, and read the events of those pods." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Rollout stalled.
     expr: |-
-      podtriage:finding_alert:pods{cause="rollout_stalled"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="rollout_stalled"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="rollout_stalled"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="rollout_stalled"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="rollout_stalled"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="rollout_stalled"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The rollout is past its progress deadline, and no pod shows why.\tSee which of its ReplicaSets lacks available pods, and read the events of those pods.", "__name__", "\t")
   - alert: PodtriageCronjobBlocked
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "Scheduled runs are being missed, or never succeed." }}'
-      remediation: '{{ or $labels.remediation "End the run that blocks the others,
-        or give each run more time than it needs." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: CronJob does not complete.
     expr: |-
-      podtriage:finding_alert:pods{cause="cronjob_blocked"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="cronjob_blocked"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="cronjob_blocked"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="cronjob_blocked"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="cronjob_blocked"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="cronjob_blocked"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "Scheduled runs are being missed, or never succeed.\tEnd the run that blocks the others, or give each run more time than it needs.", "__name__", "\t")
   - alert: PodtriageJobSidecarRunning
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The Job''s work has ended, but a sidecar keeps its pod running, so the Job
-        never finishes." }}'
-      remediation: '{{ or $labels.remediation "Make the sidecar a native one: an init
-        container with restartPolicy Always. For an injected sidecar, use its injector''s
-        setting." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Sidecar holds a Job open.
     expr: |-
-      podtriage:finding_alert:pods{cause="job_sidecar_running"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="job_sidecar_running"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="job_sidecar_running"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="job_sidecar_running"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="job_sidecar_running"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="job_sidecar_running"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The Job's work has ended, but a sidecar keeps its pod running, so the Job never finishes.\tMake the sidecar a native one: an init container with restartPolicy Always. For an injected sidecar, use its injector's setting.", "__name__", "\t")
   - alert: PodtriageAutoscalerFailing
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The workload''s HorizontalPodAutoscaler cannot compute or apply a scale,
-        so its replicas do not follow the load." }}'
-      remediation: '{{ or $labels.remediation "Read the autoscaler''s conditions,
-        and supply the request, metric or target that it lacks." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Autoscaler cannot scale.
     expr: |-
-      podtriage:finding_alert:pods{cause="autoscaler_failing"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="autoscaler_failing"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="autoscaler_failing"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="autoscaler_failing"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="autoscaler_failing"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="autoscaler_failing"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The workload's HorizontalPodAutoscaler cannot compute or apply a scale, so its replicas do not follow the load.\tRead the autoscaler's conditions, and supply the request, metric or target that it lacks.", "__name__", "\t")
   - alert: PodtriageDrainBlocked
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A PodDisruptionBudget keeps the workload''s pod on a node that is being drained."
-        }}'
-      remediation: '{{ or $labels.remediation "Get the workload''s other pods Ready.
-        If the budget can never allow an eviction, add a replica or let one be unavailable."
-        }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Disruption budget blocks a drain.
     expr: |-
-      podtriage:finding_alert:pods{cause="drain_blocked"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="drain_blocked"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="drain_blocked"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="drain_blocked"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="drain_blocked"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="drain_blocked"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A PodDisruptionBudget keeps the workload's pod on a node that is being drained.\tGet the workload's other pods Ready. If the budget can never allow an eviction, add a replica or let one be unavailable.", "__name__", "\t")
   - alert: PodtriagePodsDisrupted
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The workload''s pods are preempted or evicted through the API so often that
-        it cannot work." }}'
-      remediation: '{{ or $labels.remediation "Find what removes the pods in their
-        events. Exempt them from it, or give them a higher priority." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Pods keep being evicted or preempted.
     expr: |-
-      podtriage:finding_alert:pods{cause="pods_disrupted"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pods_disrupted"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pods_disrupted"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="pods_disrupted"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="pods_disrupted"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="pods_disrupted"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The workload's pods are preempted or evicted through the API so often that it cannot work.\tFind what removes the pods in their events. Exempt them from it, or give them a higher priority.", "__name__", "\t")
   - alert: PodtriageUnavailableUnknown
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The workload has lacked available replicas for minutes, and no pod shows
-        why." }}'
-      remediation: '{{ or $labels.remediation "Read the namespace''s recent events.
-        If its pods keep being replaced, find what deletes them." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Unavailable, cause unknown.
     expr: |-
-      podtriage:finding_alert:pods{cause="unavailable_unknown"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="unavailable_unknown"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="unavailable_unknown"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="unavailable_unknown"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="unavailable_unknown"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="unavailable_unknown"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The workload has lacked available replicas for minutes, and no pod shows why.\tRead the namespace's recent events. If its pods keep being replaced, find what deletes them.", "__name__", "\t")
   - alert: PodtriageEvictedMemory
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The node ran low on memory and evicted the pod." }}'
-      remediation: '{{ or $labels.remediation "Set the memory request to what the
-        pod really uses." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Evicted for memory.
     expr: |-
-      podtriage:finding_alert:pods{cause="evicted_memory"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="evicted_memory"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="evicted_memory"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="evicted_memory"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="evicted_memory"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="evicted_memory"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The node ran low on memory and evicted the pod.\tSet the memory request to what the pod really uses.", "__name__", "\t")
   - alert: PodtriageEvictedDisk
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pod passed its own disk limit, or the node ran low on disk." }}'
-      remediation: '{{ or $labels.remediation "Write less to local disk, raise the
-        limit, or move the data to a volume." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Evicted for disk.
     expr: |-
-      podtriage:finding_alert:pods{cause="evicted_disk"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="evicted_disk"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="evicted_disk"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="evicted_disk"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="evicted_disk"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="evicted_disk"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pod passed its own disk limit, or the node ran low on disk.\tWrite less to local disk, raise the limit, or move the data to a volume.", "__name__", "\t")
   - alert: PodtriageNodeNotReady
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The node has stopped reporting, or reports that it cannot run pods." }}'
-      remediation: '{{ or $labels.remediation "Check the machine, its kubelet and
-        its network. If it is gone for good, delete the Node so that its pods move."
-        }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Node not ready.
     expr: |-
-      podtriage:finding_alert:pods{cause="node_not_ready"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_not_ready"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_not_ready"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="node_not_ready"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_not_ready"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_not_ready"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The node has stopped reporting, or reports that it cannot run pods.\tCheck the machine, its kubelet and its network. If it is gone for good, delete the Node so that its pods move.", "__name__", "\t")
   - alert: PodtriageNodeShutdown
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pod was stopped or refused because its node shut down, and nothing has
-        replaced it." }}'
-      remediation: '{{ or $labels.remediation "Create the pod again, under a controller
-        so that it is replaced next time." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Stopped by a node shutdown.
     expr: |-
-      podtriage:finding_alert:pods{cause="node_shutdown"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_shutdown"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_shutdown"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="node_shutdown"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_shutdown"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_shutdown"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pod was stopped or refused because its node shut down, and nothing has replaced it.\tCreate the pod again, under a controller so that it is replaced next time.", "__name__", "\t")
   - alert: PodtriageStuckTerminating
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The pod is still there well after its grace period." }}'
-      remediation: '{{ or $labels.remediation "Repair the controller that owns the
-        finalizer. With no finalizer, read the kubelet''s log on the node." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Stuck terminating.
     expr: |-
-      podtriage:finding_alert:pods{cause="stuck_terminating"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="stuck_terminating"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="stuck_terminating"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="stuck_terminating"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="stuck_terminating"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="stuck_terminating"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The pod is still there well after its grace period.\tRepair the controller that owns the finalizer. With no finalizer, read the kubelet's log on the node.", "__name__", "\t")
   - alert: PodtriageNodeRequestsSaturated
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "Every node in the pool has nearly all of its CPU or memory requested, so
-        the next pod may not fit." }}'
-      remediation: '{{ or $labels.remediation "Add a node, or lower requests that
-        are far above usage." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Pool full by requests.
     expr: |-
-      podtriage:finding_alert:pods{cause="node_requests_saturated"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_requests_saturated"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_requests_saturated"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="node_requests_saturated"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_requests_saturated"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_requests_saturated"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "Every node in the pool has nearly all of its CPU or memory requested, so the next pod may not fit.\tAdd a node, or lower requests that are far above usage.", "__name__", "\t")
   - alert: PodtriageNodeMemoryOvercommitted
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "Memory limits on the node add up to more than it has. That is often intended,
-        so it is info until usage or pressure shows that it matters." }}'
-      remediation: '{{ or $labels.remediation "Bring limits closer to requests. A
-        LimitRange gives each container a default limit; a ResourceQuota caps a namespace''s
-        total." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Node memory overcommitted.
     expr: |-
-      podtriage:finding_alert:pods{cause="node_memory_overcommitted"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_memory_overcommitted"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_memory_overcommitted"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="node_memory_overcommitted"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_memory_overcommitted"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_memory_overcommitted"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "Memory limits on the node add up to more than it has. That is often intended, so it is info until usage or pressure shows that it matters.\tBring limits closer to requests. A LimitRange gives each container a default limit; a ResourceQuota caps a namespace's total.", "__name__", "\t")
   - alert: PodtriageNodeMemoryHigh
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The node uses 90% or more of its allocatable memory." }}'
-      remediation: '{{ or $labels.remediation "Raise the requests of the pods that
-        use more than they ask for, so that the scheduler spreads them." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Node memory high.
     expr: |-
-      podtriage:finding_alert:pods{cause="node_memory_high"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_memory_high"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_memory_high"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="node_memory_high"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_memory_high"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_memory_high"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The node uses 90% or more of its allocatable memory.\tRaise the requests of the pods that use more than they ask for, so that the scheduler spreads them.", "__name__", "\t")
   - alert: PodtriageNodePressure
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "The kubelet reports memory, disk or PID pressure, and will evict pods." }}'
-      remediation: '{{ or $labels.remediation "Free the resource on the node, and
-        check the kubelet''s reservations and eviction thresholds." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Node under pressure.
     expr: |-
-      podtriage:finding_alert:pods{cause="node_pressure"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_pressure"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_pressure"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="node_pressure"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_pressure"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_pressure"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "The kubelet reports memory, disk or PID pressure, and will evict pods.\tFree the resource on the node, and check the kubelet's reservations and eviction thresholds.", "__name__", "\t")
   - alert: PodtriageNodeUnreserved
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "Pods may take all of the node''s memory, leaving none for the kubelet and
-        the operating system." }}'
-      remediation: '{{ or $labels.remediation "Set systemReserved, kubeReserved and
-        evictionHard in the kubelet''s configuration." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Nothing reserved for the system.
     expr: |-
-      podtriage:finding_alert:pods{cause="node_unreserved"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_unreserved"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_unreserved"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="node_unreserved"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="node_unreserved"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="node_unreserved"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "Pods may take all of the node's memory, leaving none for the kubelet and the operating system.\tSet systemReserved, kubeReserved and evictionHard in the kubelet's configuration.", "__name__", "\t")
   - alert: PodtriageQuotaNearlyFull
     annotations:
-      description: '{{ with or $labels.exported_namespace $labels.namespace }}{{ .
-        }}/{{ end }}{{ $labels.workload_kind }}/{{ $labels.workload }}{{ with $value
-        }}, {{ . }} pod{{ if ne . 1.0 }}s{{ end }}{{ end }}. {{ or $labels.description
-        "A ResourceQuota is 90% used or more, so the next rollout or scale-up may
-        be refused." }}'
-      remediation: '{{ or $labels.remediation "Raise the quota, or lower requests
-        in the namespace." }}'
+      description: '{{with or $labels.exported_namespace $labels.namespace}}{{.}}/{{end}}{{$labels.workload_kind}}/{{$labels.workload}}{{with
+        $value}}, {{.}} pod{{if ne . 1.0}}s{{end}}{{end}}. {{reReplaceAll "(?s)\t.*"
+        "" $labels.__name__}}'
+      remediation: '{{reReplaceAll "^.*?\t" "" $labels.__name__}}'
       summary: Quota nearly full.
     expr: |-
-      podtriage:finding_alert:pods{cause="quota_nearly_full"} and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="quota_nearly_full"}))
-      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="quota_nearly_full"}
-    labels:
-      description: ""
-      remediation: ""
+      label_replace(label_replace(label_replace(label_join(
+      podtriage:finding_alert:pods{cause="quota_nearly_full"}
+      and topk by (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) (1, timestamp(podtriage:finding_alert:pods{cause="quota_nearly_full"}))
+      and on (cluster, job, namespace, exported_namespace, workload_kind, workload, cause) podtriage:finding_alert:level{cause="quota_nearly_full"},
+      "__name__", "\t", "description", "remediation"), "description", "", "", ""), "remediation", "", "", ""),
+      "__name__", "A ResourceQuota is 90% used or more, so the next rollout or scale-up may be refused.\tRaise the quota, or lower requests in the namespace.", "__name__", "\t")
 - interval: 30s
   name: podtriage-general
   rules:
@@ -2339,3 +2096,10 @@ groups:
     for: 5m
     labels:
       severity: warning
+- interval: 1m
+  name: podtriage-review
+  rules:
+  - expr: |-
+      max by (cluster, namespace, exported_namespace, workload_kind, workload, cause) (max_over_time(podtriage_finding_alert_level{severity!="info", layer!="capacity"}[1m]))
+      * on (cluster, namespace, exported_namespace, workload_kind, workload, cause) group_left (blocked_by) topk by (cluster, namespace, exported_namespace, workload_kind, workload, cause) (1, present_over_time(podtriage_finding_pods[1m]))
+    record: podtriage:finding_alert_level:max1m
