@@ -2,13 +2,14 @@ package dashboards
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 )
 
 func capacity() *dashboard.DashboardBuilder {
 	b := board("Capacity", "Requests, limits and usage against allocatable; claims; quotas.", "now-1h").
-		WithVariable(variable("pool", "podtriage_node_allocatable_cpu_cores{IN_CLUSTER}")).
+		WithVariable(variable("pool", "podtriage_pool_allocatable_ratio{IN_CLUSTER}")).
 		WithPanel(openFindings("Risks", `IN_CLUSTER, layer="capacity"`).Height(8))
 	perNode := func(measure, resource string) string {
 		return fmt.Sprintf("max by (cluster, pool, node) (podtriage_node_%s_%s{IN_POOL})", measure, resource)
@@ -17,8 +18,8 @@ func capacity() *dashboard.DashboardBuilder {
 	measures := []string{"requests", "limits", "usage"}
 	for _, resource := range resources {
 		for _, measure := range measures {
-			expr := fmt.Sprintf("sum by (cluster, pool) (%s) / sum by (cluster, pool) (%s)", perNode(measure, resource[1]), perNode("allocatable", resource[1]))
-			b.WithPanel(graph(resource[0]+" "+measure+" of allocatable, by pool", "percentunit", expr, "{{cluster}} {{pool}}").Span(8).MaxDataPoints(60))
+			expr := fmt.Sprintf("max by (cluster, pool) (podtriage_pool_allocatable_ratio{IN_POOL, resource=%q, measure=%q})", strings.ToLower(resource[0]), measure)
+			b.WithPanel(graph(resource[0]+" "+measure+" of allocatable, by pool", "percentunit", expr, "{{cluster}} {{pool}}").Span(8))
 		}
 	}
 	for _, resource := range resources {

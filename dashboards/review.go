@@ -33,17 +33,15 @@ func review() *dashboard.DashboardBuilder {
 }
 
 // alerted looks back over each step of a graph, so that an incident between two of its points still shows.
-const alerted = `max_over_time(podtriage_finding_alert_level{IN_SCOPE, severity!="info", layer!="capacity"}[$__rate_interval])`
+const alerted = `max_over_time(podtriage:finding_alert_level:max1m{IN_SCOPE}[$__rate_interval])`
 
 // incidentTimeline names each row after its root, which makes Prometheus return a root's rows together.
 // A cause sorts before "└", so the root comes first.
 func incidentTimeline() *statetimeline.PanelBuilder {
-	levels := "max by (FINDING, root) (" + alerted + ")"
-	own := fmt.Sprintf(`label_replace(label_join(%s, "own", "/", "namespace", "workload_kind", "workload"), "own", "$1", "own", "/(.*)")`, levels)
-	pair := fmt.Sprintf(`label_join(%s, "row", " └ ", "root", "own")`, own)
-	// PromQL cannot compare two labels of a series. A root is what is left when a series is matched with itself by them.
-	isRoot := fmt.Sprintf(`and on (FINDING, root) label_replace(%s, "root", "$1", "own", "(.*)")`, own)
-	named := fmt.Sprintf("label_join(%s\n%s, \"row\", \"\", \"root\")\nor on (FINDING, root) %s", own, isRoot, pair)
+	own := fmt.Sprintf(`label_join(%s, "row", "/", "namespace", "workload_kind", "workload")`, alerted)
+	behindRoot := fmt.Sprintf(`label_join(%s, "row", " └ ", "blocked_by", "row")`, own)
+	// A root is behind nothing, and a shared fault has no namespace.
+	named := fmt.Sprintf(`label_replace(%s, "row", "$1", "row", " └ /?(.*)")`, behindRoot)
 	expr := fmt.Sprintf(`max by (row) (label_join(%s, "row", " ", "cluster", "row", "cause"))`, named)
 	return statetimeline.NewPanelBuilder().Title("Incidents, each root above its victims").Datasource(datasource).Span(24).Height(14).
 		MaxDataPoints(144).PerPage(25).MergeValues(true).ShowValue(common.VisibilityModeNever).

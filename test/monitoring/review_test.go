@@ -68,14 +68,18 @@ func TestEachPageCountsOnceAcrossReplicasAndRestarts(t *testing.T) {
 }
 
 func TestTheTimelineNamesEachRowAfterItsRoot(t *testing.T) {
-	alert := func(namespace, kind, name, cause, root string) []string {
-		return []string{fmt.Sprintf(`podtriage_finding_alert_level{cluster="eu", namespace=%q, workload_kind=%q, workload=%q, cause=%q, root=%q, severity="critical"}`,
-			namespace, kind, name, cause, root), "3x2 stale"}
+	alert := func(namespace, kind, name, cause, blockedBy string) []string {
+		id := fmt.Sprintf(`cluster="eu", namespace=%q, workload_kind=%q, workload=%q, cause=%q`, namespace, kind, name, cause)
+		// The level of a victim that is not muted has no blocked_by.
+		return []string{
+			`podtriage_finding_alert_level{severity="critical", ` + id + `}`, "3x2 stale",
+			fmt.Sprintf(`podtriage_finding_pods{blocked_by=%q, %s}`, blockedBy, id), "2x2 stale",
+		}
 	}
 	var series []string
 	for _, each := range [][]string{
-		alert("shop", "StatefulSet", "db", "oom_killed", "shop/StatefulSet/db"), alert("blog", "Deployment", "api", "dependency_down", "shop/StatefulSet/db"),
-		alert("", "Node", "n1", "node_not_ready", "Node/n1"),
+		alert("shop", "StatefulSet", "db", "oom_killed", ""), alert("blog", "Deployment", "api", "dependency_down", "shop/StatefulSet/db"),
+		alert("", "Node", "n1", "node_not_ready", ""),
 	} {
 		series = append(series, each...)
 	}
