@@ -128,7 +128,10 @@ const podsRule = `podtriage:finding_alert:level ^ 0
   or on (INCIDENT) podtriage:finding_alert:level
 ) ^ 0`
 
-// reviewRule has one sample a minute for each finding that alerted in it, so that a graph of a week has less to read.
+// restartsRule counts each replica's restarts in the minute. Unlike increase(), it gives whole numbers that add up.
+const restartsRule = `(podtriage_container_restarts_total - podtriage_container_restarts_total offset 1m) > 0`
+
+// reviewRule has the level of each finding that alerted in the minute.
 // Its blocked_by is that of podtriage_finding_pods, which a victim has even if it is not muted.
 const reviewRule = `max by (WORKLOAD, cause) (max_over_time(podtriage_finding_alert_level{severity!="info", layer!="capacity"}[1m]))
 * on (WORKLOAD, cause) group_left (blocked_by) topk by (WORKLOAD, cause) (1, present_over_time(podtriage_finding_pods[1m]))`
@@ -147,10 +150,12 @@ func Groups(o Options) []Group {
 	for _, alert := range General() {
 		general.Rules = append(general.Rules, o.generalAlert(alert))
 	}
-	review := Group{Name: "podtriage-review", Interval: "1m", Rules: []Rule{
+	// With one sample a minute, a graph of a week has a quarter as many to read.
+	graphs := Group{Name: "podtriage-graphs", Interval: "1m", Rules: []Rule{
 		{Record: "podtriage:finding_alert_level:max1m", Expr: expand(reviewRule)},
+		{Record: "podtriage:container_restarts:increase1m", Expr: restartsRule},
 	}}
-	return []Group{findings, general, review}
+	return []Group{findings, general, graphs}
 }
 
 // YAML returns a Prometheus rule file.

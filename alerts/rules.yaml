@@ -2097,9 +2097,12 @@ groups:
     labels:
       severity: warning
 - interval: 1m
-  name: podtriage-review
+  name: podtriage-graphs
   rules:
   - expr: |-
       max by (cluster, namespace, exported_namespace, workload_kind, workload, cause) (max_over_time(podtriage_finding_alert_level{severity!="info", layer!="capacity"}[1m]))
       * on (cluster, namespace, exported_namespace, workload_kind, workload, cause) group_left (blocked_by) topk by (cluster, namespace, exported_namespace, workload_kind, workload, cause) (1, present_over_time(podtriage_finding_pods[1m]))
     record: podtriage:finding_alert_level:max1m
+  - expr: (podtriage_container_restarts_total - podtriage_container_restarts_total
+      offset 1m) > 0
+    record: podtriage:container_restarts:increase1m

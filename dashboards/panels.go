@@ -100,6 +100,6 @@ func colours(byValue map[string][2]string) []dashboard.ValueMapping {
 }
 
 // increaseBy takes the maximum across exporter replicas, each of which counts every one.
-func increaseBy(metric, labels, selector, window string) string {
-	return fmt.Sprintf("round(max by (cluster, namespace, workload_kind, workload, container, %s) (increase(%s{%s}[%s]))) > 0", labels, metric, selector, window)
+func increaseBy(metric, labels string) string {
+	return fmt.Sprintf("round(max by (cluster, namespace, workload_kind, workload, container, %s) (increase(%s{IN_WORKLOAD}[$__range]))) > 0", labels, metric)
 }

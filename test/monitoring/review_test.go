@@ -23,7 +23,7 @@ func panelQuery(t *testing.T, dashboard, title string) string {
 	harness.Check(t, json.Unmarshal(harness.Must(os.ReadFile(harness.Path(t, "dashboards/"+dashboard+".json")))(t), &board))
 	for _, panel := range board.Panels {
 		if panel.Title == title {
-			fill := strings.NewReplacer("$cluster", ".*", "$namespace", ".*", "$__range", "24h", "$__rate_interval", "10m")
+			fill := strings.NewReplacer("$cluster", ".*", "$namespace", ".*", "$workload", ".*", "$__range", "24h", "$__rate_interval", "10m")
 			return fill.Replace(panel.Targets[0].Expr)
 		}
 	}
@@ -87,6 +87,15 @@ func TestTheTimelineNamesEachRowAfterItsRoot(t *testing.T) {
 	given(series...).expect("9m", "("+panelQuery(t, "review", "Incidents, each root above its victims")+") / 3",
 		`{row="eu shop/StatefulSet/db oom_killed"}`, `{row="eu shop/StatefulSet/db └ blog/Deployment/api dependency_down"}`,
 		`{row="eu Node/n1 node_not_ready"}`).run(t)
+}
+
+func TestTheGraphCountsEachRestartOnce(t *testing.T) {
+	restarts := func(instance string) string {
+		return fmt.Sprintf(`podtriage_container_restarts_total{%s, container="app", cause="oom_killed", instance=%q}`, web, instance)
+	}
+	// One replica sees each restart a minute after the other, which starts again from 0 before the third.
+	given(restarts("a"), "0 1 1 2 0 0 1 1", restarts("b"), "0 0 1 1 2 2 2 3").
+		expect("7m", within(panelQuery(t, "workload", "Restarts over time, by cause"), 3, 3), "{}").run(t)
 }
 
 func TestTablesRankTheWorstFirst(t *testing.T) {
