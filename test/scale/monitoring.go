@@ -9,9 +9,9 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
-	"syscall"
 	"time"
 )
 
@@ -23,45 +23,60 @@ const (
 // timeMonitoring times the page, the rules and the panels while half of all workloads alert, as if they had for hours.
 func timeMonitoring(c *cluster) {
 	report("  its page", "%s with %d findings", median(5, func() { check(get(address+"/", io.Discard)) }), fetchMetrics().count("podtriage_finding_pods{"))
+	alerts := c.pods / podsPerWorkload * 49 / 100
+	await("the findings to wait out", func() bool { return fetchMetrics().count("podtriage_finding_alert_level{") >= alerts })
+	// The API server's garbage collection would take both cores. podtriage keeps its findings without it.
+	controlAPIServer("stop")
+
 	folder := must(os.MkdirTemp("", "prometheus"))
 	defer os.RemoveAll(folder)
+	writeWeek(folder, address, c.scaled(openAtOnce))
+	server := startPrometheus(folder, prometheusAddress, address)
+	defer server.stop()
+	await("the alerts to fire", func() bool { return server.firing() >= alerts })
+	server.timeRules()
+	server.timePanels()
+}
+
+func writeWeek(folder, exporter string, lanes int) {
+	history := modelWeek(scrapeAsPrometheus(exporter), lanes)
+	report("  a week of history", "%d series, written in %s", len(history), timed(func() { writeStorage(folder, history) }).Round(time.Second))
+	debug.FreeOSMemory()
+}
+
+// prometheus is a running server that scrapes podtriage and evaluates the shipped rules.
+type prometheus struct {
+	*process
+	address string
+	started time.Time
+}
+
+func startPrometheus(folder, address, exporter string) *prometheus {
 	config, program := folder+"/config.yaml", ".tools/prometheus"
 	if *quick {
 		program = "prometheus"
 	}
-	// It must scrape nothing at first, or it would refuse the older samples.
-	check(os.WriteFile(config, nil, 0o600))
-	server := start(program, "--config.file="+config, "--storage.tsdb.path="+folder, "--web.listen-address="+prometheusAddress, "--web.enable-remote-write-receiver")
-	defer server.stop()
-	await("Prometheus to be ready", func() bool { return get(prometheusAddress+"/-/ready", io.Discard) == nil })
-	workloads := c.pods / podsPerWorkload
-	await("the findings to wait out", func() bool { return fetchMetrics().count("podtriage_finding_alert_level{") >= workloads*49/100 })
-	// The API server's garbage collection would take both cores. podtriage keeps its findings without it.
-	controlAPIServer("stop")
-	writeHistory(fetchMetrics())
-	server.awaitIdle()
-
 	check(os.WriteFile(config, fmt.Appendf(nil,
 		`{global: {scrape_interval: %s}, rule_files: [%q], scrape_configs: [{job_name: podtriage, honor_labels: true, static_configs: [{targets: [%q]}]}]}`,
-		scrapeInterval, must(filepath.Abs("alerts/rules.yaml")), address), 0o600))
-	check(server.Process.Signal(syscall.SIGHUP))
-	await("the alerts to fire", func() bool { return firing() >= workloads*49/100 })
-	timeRules()
-	timePanels()
+		scrapeInterval, must(filepath.Abs("alerts/rules.yaml")), exporter), 0o600))
+	server := start(program, "--config.file="+config, "--storage.tsdb.path="+folder, "--web.listen-address="+address)
+	return &prometheus{process: server, address: address, started: time.Now()}
 }
 
-func firing() (alerts int) {
+// firing counts the alerts on causes, but for those that only the history has.
+func (p *prometheus) firing() (alerts int) {
 	var reply struct {
 		Data struct{ Result []struct{ Value [2]any } }
 	}
-	if prometheusAPI("query", url.Values{"query": {`count(ALERTS{cause="oom_killed"})`}}, &reply) == nil && len(reply.Data.Result) == 1 {
+	query := fmt.Sprintf(`count(timestamp(ALERTS{cause!=""}) > %d)`, p.started.Unix()+1)
+	if p.ask("query", url.Values{"query": {query}}, &reply) == nil && len(reply.Data.Result) == 1 {
 		alerts = must(strconv.Atoi(reply.Data.Result[0].Value[1].(string)))
 	}
 	return alerts
 }
 
 // timeRules reports the median of five evaluations, by Prometheus' own clock.
-func timeRules() {
+func (p *prometheus) timeRules() {
 	type rule struct {
 		Name, Type, LastError string
 		EvaluationTime        float64
@@ -72,7 +87,7 @@ func timeRules() {
 		var loaded struct {
 			Data struct{ Groups []struct{ Rules []rule } }
 		}
-		check(prometheusAPI("rules", url.Values{"exclude_alerts": {"true"}}, &loaded))
+		check(p.ask("rules", url.Values{"exclude_alerts": {"true"}}, &loaded))
 		seconds := map[string]float64{}
 		for _, group := range loaded.Data.Groups {
 			for _, r := range group.Rules {
@@ -87,12 +102,14 @@ func timeRules() {
 	}
 	slices.SortFunc(evaluations, func(a, b map[string]float64) int { return cmp.Compare(a["all"], b["all"]) })
 	middle := evaluations[len(evaluations)/2]
-	report("  one evaluation of all rules", "%.2fs recording and %.2fs alerting, with %d alerts firing", middle["recording"], middle["alerting"], firing())
+	report("  one evaluation of all rules", "%.2fs: %.2fs recording and %.2fs alerting, with %d alerts firing",
+		middle["all"], middle["recording"], middle["alerting"], p.firing())
 }
 
-func prometheusAPI(path string, params url.Values, reply any) error {
+// ask calls Prometheus' API. With no place for the reply, it only reads it.
+func (p *prometheus) ask(path string, params url.Values, reply any) error {
 	var body metrics
-	if err := get(prometheusAddress+"/api/v1/"+path+"?"+params.Encode(), &body); err != nil || reply == nil {
+	if err := get(p.address+"/api/v1/"+path+"?"+params.Encode(), &body); err != nil || reply == nil {
 		return err
 	}
 	return json.Unmarshal(body.Bytes(), reply)
