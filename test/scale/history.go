@@ -78,11 +78,12 @@ func modelWeek(scrape promql.Vector, lanes int) (history []pastSeries) {
 			history = append(history, past(s.Metric, began, later, constant(s.F)))
 		}
 	}
+	// The earlier incidents are copies of the crash loop that has the most series.
 	var example promql.Vector
 	for _, workload := range slices.Sorted(maps.Keys(byWorkload)) {
 		series := byWorkload[workload]
 		history = append(history, incident(series, stormBegan, later)...)
-		if len(series) > len(example) {
+		if slices.ContainsFunc(series, alertsOnOOM) && len(series) > len(example) {
 			example = series
 		}
 	}
@@ -98,6 +99,10 @@ func modelWeek(scrape promql.Vector, lanes int) (history []pastSeries) {
 		}
 	}
 	return history
+}
+
+func alertsOnOOM(s promql.Sample) bool {
+	return s.Metric.Get("__name__") == "podtriage_finding_alert_level" && s.Metric.Get("cause") == "oom_killed"
 }
 
 // elsewhere gives the series of one workload to another.
