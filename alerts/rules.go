@@ -3,6 +3,7 @@ package alerts
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -128,8 +129,8 @@ const podsRule = `podtriage:finding_alert:level ^ 0
   or on (INCIDENT) podtriage:finding_alert:level
 ) ^ 0`
 
-// restartsRule counts each replica's restarts in the minute. Unlike increase(), it gives whole numbers that add up.
-const restartsRule = `(podtriage_container_restarts_total - podtriage_container_restarts_total offset 1m) > 0`
+// inTheMinute is a counter's rise on each replica. Unlike increase(), it gives whole numbers that add up.
+func inTheMinute(counter string) string { return fmt.Sprintf("(%[1]s - %[1]s offset 1m) > 0", counter) }
 
 // reviewRule has the level of each finding that alerted in the minute.
 // Its blocked_by is that of podtriage_finding_pods, which a victim has even if it is not muted.
@@ -153,7 +154,8 @@ func Groups(o Options) []Group {
 	// With one sample a minute, a graph of a week has a quarter as many to read.
 	graphs := Group{Name: "podtriage-graphs", Interval: "1m", Rules: []Rule{
 		{Record: "podtriage:finding_alert_level:max1m", Expr: expand(reviewRule)},
-		{Record: "podtriage:container_restarts:increase1m", Expr: restartsRule},
+		{Record: "podtriage:container_restarts:increase1m", Expr: inTheMinute("podtriage_container_restarts_total")},
+		{Record: "podtriage:down_seconds:increase1m", Expr: inTheMinute("podtriage_down_seconds_total")},
 	}}
 	return []Group{findings, general, graphs}
 }

@@ -2106,3 +2106,6 @@ groups:
   - expr: (podtriage_container_restarts_total - podtriage_container_restarts_total
       offset 1m) > 0
     record: podtriage:container_restarts:increase1m
+  - expr: (podtriage_down_seconds_total - podtriage_down_seconds_total offset 1m)
+      > 0
+    record: podtriage:down_seconds:increase1m

@@ -10,6 +10,10 @@ import (
 
 func review() *dashboard.DashboardBuilder {
 	total := func(counter, by string) string { return counted(counter, by, "$__range") }
+	// The counter itself rises all through an incident, and so has too many samples to read for a week.
+	timeDown := func(by string) string {
+		return acrossReplicas("sum_over_time(podtriage:down_seconds:increase1m{IN_SCOPE}[$__range])", by, "$__range")
+	}
 	timeToRecover := func(by string) string {
 		return fmt.Sprintf("(%s)\n/ (%s)", total("podtriage_recovery_seconds_total", by), total("podtriage_recoveries_total", by))
 	}
@@ -19,12 +23,12 @@ func review() *dashboard.DashboardBuilder {
 	return board("Review", "What happened, in which order, to whom most often, and how long it took to fix.", "now-24h").Refresh("").
 		WithPanel(number("Incidents", total("podtriage_incidents_total", "")+orZero, "orange")).
 		WithPanel(number("Pages", total("podtriage_pages_total", "")+orZero, "red")).
-		WithPanel(number("Time down, all workloads added up", total("podtriage_down_seconds_total", "")+orZero, "orange").Unit("dtdurations")).
+		WithPanel(number("Time down, all workloads added up", timeDown("")+orZero, "orange").Unit("dtdurations")).
 		WithPanel(number("Mean time to recover", timeToRecover(""), "blue").Unit("dtdurations")).
 		WithPanel(incidentTimeline()).
 		WithPanel(rows("Sick most often", "topk(20, "+total("podtriage_incidents_total", byWorkload)+")",
 			value{"incidents", "short"}, "namespace", "workload_kind", "workload").Span(12)).
-		WithPanel(rows("Down for longest", "topk(20, "+total("podtriage_down_seconds_total", "FINDING")+")",
+		WithPanel(rows("Down for longest", "topk(20, "+timeDown("FINDING")+")",
 			value{"down", "dtdurations"}, "namespace", "workload_kind", "workload", "cause").Span(12)).
 		WithPanel(graph("Causes over time", "short", "count by (cause) (max by (FINDING) ("+alerted+"))", "{{cause}}").MaxDataPoints(96).
 			DrawStyle(common.GraphDrawStyleBars).FillOpacity(60).Stacking(stacked())).
@@ -49,11 +53,16 @@ func incidentTimeline() *statetimeline.PanelBuilder {
 		WithTarget(query(expr).Range().LegendFormat("{{row}}"))
 }
 
-// counted adds up a counter of incidents. Every replica of the exporter counts each, and a replaced one begins anew,
-// so the sum over all of them is divided by how many there usually are.
+// counted adds up a counter of incidents.
 func counted(counter, by, window string) string {
+	return acrossReplicas(fmt.Sprintf("increase(%s{IN_SCOPE}[%s])", counter, window), by, window)
+}
+
+// acrossReplicas adds up what was counted in a window. Every replica of the exporter counts each incident, and a replaced
+// one begins anew, so the sum over all of them is divided by how many there usually are.
+func acrossReplicas(counts, by, window string) string {
 	return fmt.Sprintf(`round(sum by (%[2]s) (
-  increase(%[1]s{IN_SCOPE}[%[3]s])
+  %[1]s
   / on (cluster, job) group_left () quantile_over_time(0.5, count by (cluster, job) (podtriage_ready{IN_CLUSTER})[%[3]s:1m])
-)) > 0`, counter, by, window)
+)) > 0`, counts, by, window)
 }

@@ -144,6 +144,7 @@ func incident(scraped promql.Vector, from, until time.Time) (history []pastSerie
 			series.value = counting(5 * time.Minute / podsPerWorkload)
 		case "podtriage_down_seconds_total":
 			series.value = counting(time.Second)
+			eachMinute(with(s.Metric, "__name__", "podtriage:down_seconds:increase1m"), 60)
 		case "podtriage_incidents_total":
 			series.value, series.until = once(1), from.Add(counterLife)
 			history = append(history,
