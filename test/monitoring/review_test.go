@@ -23,7 +23,7 @@ func panelQuery(t *testing.T, dashboard, title string) string {
 	harness.Check(t, json.Unmarshal(harness.Must(os.ReadFile(harness.Path(t, "dashboards/"+dashboard+".json")))(t), &board))
 	for _, panel := range board.Panels {
 		if panel.Title == title {
-			fill := strings.NewReplacer("$cluster", ".*", "$namespace", ".*", "$__range", "24h", "$__rate_interval", "10m")
+			fill := strings.NewReplacer("$cluster", ".*", "$namespace", ".*", "$workload", ".*", "$__range", "24h", "$__rate_interval", "10m")
 			return fill.Replace(panel.Targets[0].Expr)
 		}
 	}
@@ -68,14 +68,18 @@ func TestEachPageCountsOnceAcrossReplicasAndRestarts(t *testing.T) {
 }
 
 func TestTheTimelineNamesEachRowAfterItsRoot(t *testing.T) {
-	alert := func(namespace, kind, name, cause, root string) []string {
-		return []string{fmt.Sprintf(`podtriage_finding_alert_level{cluster="eu", namespace=%q, workload_kind=%q, workload=%q, cause=%q, root=%q, severity="critical"}`,
-			namespace, kind, name, cause, root), "3x2 stale"}
+	alert := func(namespace, kind, name, cause, blockedBy string) []string {
+		id := fmt.Sprintf(`cluster="eu", namespace=%q, workload_kind=%q, workload=%q, cause=%q`, namespace, kind, name, cause)
+		// The level of a victim that is not muted has no blocked_by.
+		return []string{
+			`podtriage_finding_alert_level{severity="critical", ` + id + `}`, "3x2 stale",
+			fmt.Sprintf(`podtriage_finding_pods{blocked_by=%q, %s}`, blockedBy, id), "2x2 stale",
+		}
 	}
 	var series []string
 	for _, each := range [][]string{
-		alert("shop", "StatefulSet", "db", "oom_killed", "shop/StatefulSet/db"), alert("blog", "Deployment", "api", "dependency_down", "shop/StatefulSet/db"),
-		alert("", "Node", "n1", "node_not_ready", "Node/n1"),
+		alert("shop", "StatefulSet", "db", "oom_killed", ""), alert("blog", "Deployment", "api", "dependency_down", "shop/StatefulSet/db"),
+		alert("", "Node", "n1", "node_not_ready", ""),
 	} {
 		series = append(series, each...)
 	}
@@ -83,6 +87,15 @@ func TestTheTimelineNamesEachRowAfterItsRoot(t *testing.T) {
 	given(series...).expect("9m", "("+panelQuery(t, "review", "Incidents, each root above its victims")+") / 3",
 		`{row="eu shop/StatefulSet/db oom_killed"}`, `{row="eu shop/StatefulSet/db └ blog/Deployment/api dependency_down"}`,
 		`{row="eu Node/n1 node_not_ready"}`).run(t)
+}
+
+func TestTheGraphCountsEachRestartOnce(t *testing.T) {
+	restarts := func(instance string) string {
+		return fmt.Sprintf(`podtriage_container_restarts_total{%s, container="app", cause="oom_killed", instance=%q}`, web, instance)
+	}
+	// One replica sees each restart a minute after the other, which starts again from 0 before the third.
+	given(restarts("a"), "0 1 1 2 0 0 1 1", restarts("b"), "0 0 1 1 2 2 2 3").
+		expect("7m", within(panelQuery(t, "workload", "Restarts over time, by cause"), 3, 3), "{}").run(t)
 }
 
 func TestTablesRankTheWorstFirst(t *testing.T) {
