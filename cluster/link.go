@@ -52,6 +52,7 @@ func (s *State) replaceNode(ref Ref, node *Node) {
 	info.Node = node
 	if old == nil || node == nil {
 		s.nodes, s.labelled = nil, nil
+		s.touchFewNodes()
 	} else if !maps.Equal(old.Labels, node.Labels) {
 		s.labelled = nil
 	}
@@ -66,6 +67,23 @@ func (s *State) replaceNode(ref Ref, node *Node) {
 	s.touch(ref)
 	s.placementVersion = s.nextVersion()
 	s.pruneNodeInfo(info)
+}
+
+// touchFewNodes informs the verdicts that have asked CountNodes.
+func (s *State) touchFewNodes() {
+	if s.countNodes() > FewObjects {
+		return
+	}
+	for ref := range in[Node](s, Scope{Kind: KindNode}) {
+		s.touch(ref)
+	}
+}
+
+func (s *State) countNodes() int {
+	if held := s.objects[Scope{Kind: KindNode}]; held != nil {
+		return held.len()
+	}
+	return 0
 }
 
 func (s *State) nodeInfoFor(name string) *NodeInfo {

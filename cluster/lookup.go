@@ -71,28 +71,33 @@ func (s *State) Count() map[string]int {
 // Scopes yields each kind and namespace that has an object.
 func (s *State) Scopes() iter.Seq[Scope] { return maps.Keys(s.objects) }
 
-// Subjects returns everything that can have a verdict: workloads, claims, quotas, nodes, pools, and the wiring of namespaces.
-func (s *State) Subjects() map[Ref]struct{} {
-	subjects := map[Ref]struct{}{}
-	for owner := range s.Owners() {
-		if owner.Parent == nil {
-			subjects[owner.Ref] = struct{}{}
+// Subjects yields everything that can have a verdict: workloads, claims, quotas, nodes, pools, and the wiring of namespaces.
+func (s *State) Subjects() iter.Seq[Ref] {
+	return func(yield func(Ref) bool) {
+		more, pools := true, map[string]bool{}
+		add := func(subject Ref) { more = more && yield(subject) }
+		for owner := range s.Owners() {
+			if owner.Parent == nil {
+				add(owner.Ref)
+			}
+		}
+		for namespace := range s.owners {
+			add(WiringOf(namespace))
+		}
+		for ref := range s.Claims() {
+			add(ref)
+		}
+		for ref := range s.Quotas() {
+			add(ref)
+		}
+		for _, info := range s.Nodes() {
+			add(Ref{Kind: KindNode, Name: info.Name})
+			pools[info.Node.Pool] = true
+		}
+		for pool := range pools {
+			add(Ref{Kind: KindPool, Name: pool})
 		}
 	}
-	for namespace := range s.owners {
-		subjects[WiringOf(namespace)] = struct{}{}
-	}
-	for ref := range s.Claims() {
-		subjects[ref] = struct{}{}
-	}
-	for ref := range s.Quotas() {
-		subjects[ref] = struct{}{}
-	}
-	for _, info := range s.Nodes() {
-		subjects[Ref{Kind: KindNode, Name: info.Name}] = struct{}{}
-		subjects[Ref{Kind: KindPool, Name: info.Node.Pool}] = struct{}{}
-	}
-	return subjects
 }
 
 // Pod returns a pod, or nil.

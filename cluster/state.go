@@ -1,6 +1,10 @@
 package cluster
 
-import "reflect"
+import (
+	"iter"
+	"maps"
+	"reflect"
+)
 
 // State is the compact cluster. It is not safe for concurrent use.
 type State struct {
@@ -29,12 +33,14 @@ type State struct {
 	// syncVersion is one version for what is in view. It is never zero.
 	syncVersion version
 	changes     Changes
+	// touched holds the subjects of the next Changes. It is nil before the first, for which all count as changed.
+	touched map[Ref]struct{}
 }
 
 // Changes is what has happened since it was last taken.
 type Changes struct {
 	// Subjects are the workloads, claims, nodes and quotas to evaluate again.
-	Subjects map[Ref]struct{}
+	Subjects iter.Seq[Ref]
 	Exits    []ObservedExit
 	// Stopped are the pods that their nodes have evicted or refused. They may be gone by now.
 	Stopped []*Pod
@@ -127,16 +133,24 @@ func (s *State) ListedPodsOn(node string) {
 	s.syncVersion = s.nextVersion()
 }
 
-// TakeChanges returns what has happened since the last call.
+// TakeChanges returns what has happened since the last call. The state must not change until its subjects have been read.
 func (s *State) TakeChanges() Changes {
 	changes := s.changes
-	s.changes = Changes{}
+	changes.Subjects = maps.Keys(s.touched)
+	if s.touched == nil {
+		changes.Subjects = s.Subjects()
+	}
+	s.changes, s.touched = Changes{}, map[Ref]struct{}{}
 	return changes
 }
 
 func (s *State) touch(subject Ref) {
-	if s.changes.Subjects == nil {
-		s.changes.Subjects = map[Ref]struct{}{}
+	if s.touched != nil {
+		s.touched[subject] = struct{}{}
 	}
-	s.changes.Subjects[subject] = struct{}{}
+}
+
+func (s *State) isTouched(subject Ref) bool {
+	_, touched := s.touched[subject]
+	return touched || s.touched == nil
 }

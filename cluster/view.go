@@ -49,8 +49,8 @@ func (s *State) View(subject Ref, clock Clock) *View {
 	return v
 }
 
-// Reads returns what has been read so far.
-func (v *View) Reads() Reads { return v.reads }
+// Reads returns what has been read so far. It is a copy, which has no spare room for a verdict to keep.
+func (v *View) Reads() Reads { return Reads{slices.Clone(v.reads.Objects), v.reads.syncSeen} }
 
 func (v *View) record(read Read) {
 	// Repeats come close together, as when each replica looks at the nodes.
@@ -171,6 +171,14 @@ func (v *View) OwnNode() *NodeInfo {
 func (v *View) Nodes() []*NodeInfo {
 	v.recordObjects(KindNode, "", "")
 	return v.state.Nodes()
+}
+
+// CountNodes counts up to FewObjects. Unlike Nodes, it leaves each node of a large cluster without a verdict to keep.
+func (v *View) CountNodes() int {
+	if v.Subject.Kind == KindNode && v.state.nodesWatched {
+		return min(v.state.countNodes(), FewObjects)
+	}
+	return min(len(v.Nodes()), FewObjects)
 }
 
 // NodeNamed returns one of Nodes, or nil.

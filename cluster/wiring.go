@@ -205,7 +205,7 @@ func (s *State) controllerRewired(ref Ref, old, now *Controller) {
 // Both must still be listed under their owners.
 func (s *State) podRewired(old, now *Pod) {
 	// A workload whose pods all differ is searched once a tick, and not once a pod.
-	if _, noted := s.changes.Subjects[WiringOf(cmp.Or(old, now).Namespace())]; noted {
+	if s.isTouched(WiringOf(cmp.Or(old, now).Namespace())) {
 		return
 	}
 	alike := func(a, b *Pod) bool { return canBeEndpoint(b) && a.Labels == b.Labels && a.Spec == b.Spec }

@@ -31,7 +31,7 @@ func isUnreserved(node *cluster.Node) bool {
 	return node.Capacity.Memory > 0 && reserved(node) <= defaultEviction
 }
 
-func isSmallCluster(v *cluster.View) bool { return len(v.Nodes()) < rule.SharedByAtLeast }
+func isSmallCluster(v *cluster.View) bool { return v.CountNodes() < rule.SharedByAtLeast }
 
 func matchNodeUnreserved(v *cluster.View, info *cluster.NodeInfo) *rule.Result {
 	if !isUnreserved(info.Node) || !isSmallCluster(v) {

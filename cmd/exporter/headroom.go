@@ -34,6 +34,6 @@ func keepHeadroomSmall(ctx context.Context) {
 
 // headroomPercent allows a fixed amount of garbage. A small heap needs less, and a large one more, since each collection reads all of it.
 func headroomPercent(liveBytes uint64) int {
-	const garbage, least, most = 16 << 20, 20, 100
+	const garbage, least, most = 8 << 20, 12, 100
 	return int(min(max(100*garbage/max(liveBytes, 1), least), most))
 }

@@ -3,7 +3,7 @@ package main
 import "testing"
 
 func TestHeadroomShrinksAsTheHeapGrows(t *testing.T) {
-	for mebibytes, want := range map[uint64]int{0: 100, 8: 100, 32: 50, 64: 25, 500: 20} {
+	for mebibytes, want := range map[uint64]int{0: 100, 8: 100, 32: 25, 64: 12, 500: 12} {
 		if got := headroomPercent(mebibytes << 20); got != want {
 			t.Errorf("%d MiB get %d%%, want %d%%", mebibytes, got, want)
 		}

@@ -223,8 +223,11 @@ func (e *Engine) subjects(question cluster.Ref) []cluster.Ref {
 	found := map[cluster.Ref]struct{}{}
 	// Listing every subject is most of the cost on a large cluster, and the owners below are enough to find a workload.
 	if question.Name == "" || slices.Contains(ownerlessKinds, question.Kind) {
-		found = e.state.Subjects()
-		maps.DeleteFunc(found, func(subject cluster.Ref, _ struct{}) bool { return !covers(question, subject) })
+		for subject := range e.state.Subjects() {
+			if covers(question, subject) {
+				found[subject] = struct{}{}
+			}
+		}
 	}
 	if question.Name != "" {
 		for owner := range e.state.Owners() {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"iter"
 	"slices"
 	"time"
 
@@ -25,7 +26,7 @@ type verdict struct {
 
 // refresh evaluates the subjects that have changed, and those whose verdict has gone stale.
 // It reports whether findings may differ.
-func (all *verdicts) refresh(touched map[cluster.Ref]struct{}, clock cluster.Clock, timePasses bool) (changed bool) {
+func (all *verdicts) refresh(touched iter.Seq[cluster.Ref], clock cluster.Clock, timePasses bool) (changed bool) {
 	for subject := range touched {
 		last := all.kept[subject]
 		if all.canWait(subject, last) {

@@ -38,16 +38,20 @@ func timeWire(c *cluster) {
 func measureCalm(c *cluster) {
 	p := startPodtriage()
 	defer p.stop()
+	awaitLogs()
 	measure("podtriage", p, c.churn)
 	c.checkCalmFindings()
 }
 
-// checkCalmFindings waits for the logs, since they are read at a limited pace.
-func (c *cluster) checkCalmFindings() {
+// awaitLogs makes the first reads of logs part of the start. They come at a limited pace.
+func awaitLogs() {
 	await("the logs to be read", func() bool {
-		time.Sleep(time.Second)
+		time.Sleep(5 * time.Second)
 		return fetchMetrics().count("podtriage_finding_pods{", `"app_error"`) == 0
 	})
+}
+
+func (c *cluster) checkCalmFindings() {
 	shown := fetchMetrics()
 	found := shown.count("podtriage_finding_pods{", `"oom_killed"`) + shown.count("podtriage_finding_pods{", loggedCause)
 	if all := shown.count("podtriage_finding_pods{", `"Deployment"`); found != c.crashingWorkloads() || all != found {
@@ -95,7 +99,7 @@ func measure(name string, p *process, churn func(over time.Duration)) {
 		p.ready.Seconds(), syncCPU.Seconds(), 1000*float64(p.cpu()-before)/float64(took), p.peakMiB(), series, scrapeTime)
 }
 
-// churn updates 100 pods a second, and each node's usage twice.
+// churn updates 100 pods a second, and each node's usage twice. A fifth of the crashing workloads also fail again, as in a minute of back-off.
 func (c *cluster) churn(over time.Duration) {
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -104,11 +108,31 @@ func (c *cluster) churn(over time.Duration) {
 			c.writeUsage(over / 2)
 		}
 	})
+	running.Go(func() { c.crashAgain(over) })
 	paced(100*int(over.Seconds()), 100, func(i int) {
 		running.Go(func() {
 			namespace, _, name := names(i * 7919 % c.pods)
 			patch := fmt.Appendf(nil, `{"metadata":{"annotations":{"touched":"%d"}}}`, time.Now().UnixNano())
 			must(c.api.Pods(namespace).Patch(ctx, name, types.MergePatchType, patch, meta.PatchOptions{}))
 		})
+	})
+}
+
+func (c *cluster) crashAgain(over time.Duration) {
+	var pods []int
+	for i := range c.pods {
+		if crashesFromTheStart(i) && i/podsPerWorkload/100%5 == 0 {
+			pods = append(pods, i)
+		}
+	}
+	spread(len(pods), over, func(i int) {
+		namespace, _, name := names(pods[i])
+		pod := must(c.api.Pods(namespace).Get(ctx, name, meta.GetOptions{}))
+		status, now := &pod.Status.ContainerStatuses[0], meta.Now()
+		status.RestartCount++
+		status.LastTerminationState.Terminated.StartedAt, status.LastTerminationState.Terminated.FinishedAt = now, now
+		// Without a version, it cannot conflict with another update.
+		pod.ResourceVersion = ""
+		must(c.api.Pods(namespace).UpdateStatus(ctx, pod, meta.UpdateOptions{}))
 	})
 }

@@ -58,6 +58,7 @@ func timeCLI(c *cluster) {
 		took, peak := runCommand(1, "bin/podtriage", "explain", "-f", path)
 		report("explain -f, all pods, "+format, "%s, peak %d MiB, for %d MB", took, peak, must(os.Stat(path)).Size()/1e6)
 	}
+	timeArchive(c, folder)
 	// jq would need more memory for the whole file than the API server leaves, so it gets the same items as a stream.
 	path := filepath.Join(folder, "dump.jsonl")
 	c.writeDump(path)

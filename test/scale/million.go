@@ -17,6 +17,7 @@ func millionPods(c *cluster) {
 	defer stop()
 	p := startPodtriage("--kubeconfig", kubeconfig)
 	defer p.stop()
+	awaitLogs()
 	measure("a million pods, simulated", p, func(over time.Duration) {
 		spread(large.scaled(100)*int(over.Seconds()), over, func(i int) { api.changes <- i * 7919 % large.pods })
 	})

@@ -6,18 +6,19 @@ import (
 )
 
 const (
-	// batchPause is how long a busy watch lets changes pile up.
-	batchPause = 200 * time.Millisecond
-	// More bytes than this in a batch are a storm, in which a pause could fill the connection and make the server drop the watch.
+	// The pauses of a busy watch, and of a list for the exporter.
+	watchPause, listPause = 200 * time.Millisecond, 2 * time.Millisecond
+	// More bytes than this in a batch are a storm, in which a pause could fill the connection and make the server drop a watch.
 	largestBatch = 512 << 10
 	// A read that takes this long has waited for the server.
-	hasWaited = 200 * time.Microsecond
+	hasWaited = 100 * time.Microsecond
 )
 
-// batchingReader lets a trickle of changes pile up in the connection before it reads on. Waking for each one costs
-// several times as much CPU as decoding it.
+// batchingReader lets a trickle of objects pile up in the connection before it reads on. Waking for each one can cost
+// more CPU than decoding it.
 type batchingReader struct {
-	from io.Reader
+	from  io.Reader
+	pause time.Duration
 
 	// caughtUp means that the last read had to wait.
 	caughtUp bool
@@ -27,11 +28,11 @@ type batchingReader struct {
 }
 
 func (b *batchingReader) Read(into []byte) (int, error) {
-	if b.caughtUp && time.Since(b.began) >= batchPause {
+	if b.caughtUp && time.Since(b.began) >= b.pause {
 		isTrickle := b.bytes < largestBatch
 		b.began, b.bytes = time.Now(), 0
 		if isTrickle {
-			time.Sleep(batchPause)
+			time.Sleep(b.pause)
 		}
 	}
 	asked := time.Now()

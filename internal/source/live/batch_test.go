@@ -33,7 +33,7 @@ func heldBack(t *testing.T, perSecond int) (most int) {
 				}
 			}
 		}()
-		if read, err := io.Copy(io.Discard, &batchingReader{from: sent}); err != nil || read != int64(2*size*perSecond) {
+		if read, err := io.Copy(io.Discard, &batchingReader{from: sent, pause: watchPause}); err != nil || read != int64(2*size*perSecond) {
 			t.Errorf("read %d bytes: %v", read, err)
 		}
 	})

@@ -152,7 +152,7 @@ func (f *follower) stream(ctx context.Context, lifetime time.Duration, goOn func
 	f.update(func() { f.watching = !f.distrusted })
 	var changes io.Reader = body
 	if f.busy {
-		changes = &batchingReader{from: body}
+		changes = &batchingReader{from: body, pause: watchPause}
 	}
 	for input := bufio.NewReaderSize(changes, 16<<10); ; {
 		event, err := f.decoder.next(input)

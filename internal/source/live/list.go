@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"io"
 	"net/url"
 	"time"
 
@@ -61,7 +62,11 @@ func (c *Client) page(ctx context.Context, q query, token string, begin func(met
 		return err
 	}
 	defer body.Close()
-	return c.decoder(q.kind).list(body, begin, item)
+	var objects io.Reader = body
+	if q.bulk && q.pagesAtOnce == 0 {
+		objects = &batchingReader{from: body, pause: listPause}
+	}
+	return c.decoder(q.kind).list(objects, begin, item)
 }
 
 // listUsage asks metrics.k8s.io, which has no pages and no watch.

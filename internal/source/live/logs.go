@@ -1,17 +1,18 @@
 package live
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
 	"log/slog"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/flowcontrol"
+	"k8s.io/utils/buffer"
 
 	"github.com/podtriage/podtriage/classify/logged"
 	"github.com/podtriage/podtriage/cluster"
@@ -27,15 +28,10 @@ const (
 
 var errNoLog = errors.New("the node has no log of that run, or its lines are too long")
 
-// logBuffers spares the garbage of a megabyte for each log.
-var logBuffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
-
 // Log returns the end of a container's log. It is longer than cluster.MaxOutput only to show that it has been cut.
 func (c *Client) Log(ctx context.Context, namespace, pod, container string, previous bool) (string, error) {
 	ctx, cancel := c.withNetworkTimeout(ctx)
 	defer cancel()
-	buffer := logBuffers.Get().(*bytes.Buffer)
-	defer logBuffers.Put(buffer)
 	for _, lines := range []int{tailLines, shortTailLines} {
 		body, err := c.rest.Get().AbsPath("/api/v1").Namespace(namespace).Resource("pods").Name(pod).SubResource("log").
 			Param("container", container).Param("previous", strconv.FormatBool(previous)).
@@ -43,18 +39,18 @@ func (c *Client) Log(ctx context.Context, namespace, pod, container string, prev
 		if err != nil {
 			return "", err
 		}
-		buffer.Reset()
-		_, err = buffer.ReadFrom(io.LimitReader(body, maxLogBytes))
+		end, _ := buffer.NewTypedRingFixed[byte](cluster.MaxOutput + 1) // It fails only for a size of zero.
+		size, err := io.Copy(end, io.LimitReader(body, maxLogBytes))
 		body.Close()
-		switch log := buffer.Bytes(); {
+		switch log := string(end.Slice()); {
 		case err != nil:
 			return "", err
 		// The kubelet says this with status 200.
-		case bytes.HasPrefix(log, []byte("unable to retrieve container logs for ")):
+		case strings.HasPrefix(log, "unable to retrieve container logs for "):
 			return "", errNoLog
 		// The limit cuts off the end, which is the part that matters.
-		case len(log) < maxLogBytes:
-			return string(log[max(len(log)-cluster.MaxOutput-1, 0):]), nil
+		case size < maxLogBytes:
+			return log, nil
 		}
 	}
 	return "", errNoLog
