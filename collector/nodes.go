@@ -18,9 +18,12 @@ func nodeFamilies() (families []Family) {
 			return Family{
 				Name: "podtriage_node_" + measure.name + unit, Help: noun + " " + measure.help, Labels: nodeLabels,
 				collect: func(s *engine.Snapshot, emit emit) {
+					// These are nearly all the series, so they do without a new slice each.
+					labels := make([]string, 2)
 					for i := range s.Nodes {
 						if amount := measure.of(&s.Nodes[i]); amount != nil {
-							emit(value(amount), s.Nodes[i].Name, s.Nodes[i].Pool)
+							labels[0], labels[1] = s.Nodes[i].Name, s.Nodes[i].Pool
+							emit(value(amount), labels...)
 						}
 					}
 				},

@@ -64,9 +64,13 @@ var colorCodes = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 // tellingLines picks from a log its last few lines, and the last few alarming ones before them.
 func tellingLines(log string) (picked []cluster.Message) {
 	const lastLines, alarmingLines, searchedLines = 3, 4, 200
-	lines := strings.Split(colorCodes.ReplaceAllString(log, ""), "\n")
+	log = lastOf(log, searchedLines)
+	// Replacing copies the log even if it has no colours.
+	if strings.Contains(log, "\x1b") {
+		log = colorCodes.ReplaceAllString(log, "")
+	}
 	// They are masked together, since a private key spans many.
-	masked := crashlog.Mask(strings.Join(lines[max(len(lines)-searchedLines, 0):], "\n"))
+	masked := crashlog.Mask(log)
 	for _, line := range slices.Backward(strings.Split(masked, "\n")) {
 		if len(picked) == lastLines+alarmingLines {
 			break
@@ -81,4 +85,15 @@ func tellingLines(log string) (picked []cluster.Message) {
 	}
 	slices.Reverse(picked)
 	return picked
+}
+
+// lastOf returns the end of a text, of at most so many lines.
+func lastOf(text string, lines int) string {
+	start := len(text)
+	for range lines {
+		if start = strings.LastIndexByte(text[:start], '\n'); start < 0 {
+			break
+		}
+	}
+	return text[start+1:]
 }

@@ -87,7 +87,7 @@ func (v *verdict) stale(state *cluster.State, now cluster.Time) bool {
 
 // current returns all findings, and the health of each workload that is unwell.
 func (all *verdicts) current() (findings []*cause.Finding, unwell map[cluster.Ref]classify.Health) {
-	unwell = make(map[cluster.Ref]classify.Health, len(all.kept))
+	unwell = map[cluster.Ref]classify.Health{}
 	for subject, v := range all.kept {
 		findings = append(findings, v.Findings...)
 		if v.Health != (classify.Health{}) {

@@ -80,7 +80,7 @@ func (c *Client) listUsage(ctx context.Context, q query, item func(cluster.Recor
 	defer body.Close()
 	// The whole type would spend most of the time on labels and maps.
 	var list struct {
-		Items []struct {
+		Items []*struct {
 			Metadata struct {
 				Name string `json:"name"`
 			} `json:"metadata"`
@@ -95,6 +95,9 @@ func (c *Client) listUsage(ctx context.Context, q query, item func(cluster.Recor
 	}
 	reading := cluster.NodeMetrics{Usage: core.ResourceList{}}
 	for _, node := range list.Items {
+		if node == nil {
+			continue
+		}
 		reading.Name = node.Metadata.Name
 		reading.Usage[core.ResourceCPU], reading.Usage[core.ResourceMemory] = node.Usage.CPU, node.Usage.Memory
 		item(c.compactor.Compact(&reading))
