@@ -108,7 +108,7 @@ const (
 	logsPerSecond = 5
 	logBurst      = 20
 	logReaders    = 4
-	logPoll       = 250 * time.Millisecond
+	logPoll       = 500 * time.Millisecond
 )
 
 // FollowLogs reads the logs that verdicts ask for, until the context ends. It writes nothing from them to our own log.
@@ -117,21 +117,23 @@ func (c *Client) FollowLogs(ctx context.Context, e *engine.Engine, log *slog.Log
 	warnings := flowcontrol.NewTokenBucketRateLimiter(float32(1/time.Hour.Seconds()), 1)
 	var reading sync.WaitGroup
 	defer reading.Wait()
-	for range logReaders {
+	slots := make(chan struct{}, logReaders)
+	for ctx.Err() == nil {
+		// Every wait comes before the next request is taken, so that it is fresh when it is sent.
+		slots <- struct{}{}
+		request, found := takeLogRequest(e)
+		if !found {
+			<-slots
+			sleep(ctx, logPoll)
+			continue
+		}
 		reading.Go(func() {
-			for ctx.Err() == nil {
-				request, found := takeLogRequest(e)
-				if !found {
-					sleep(ctx, logPoll)
-					continue
-				}
-				if c.answerLog(ctx, e, request) == cluster.LogForbidden && warnings.TryAccept() {
-					log.Warn("--read-logs is set, but reading a log is forbidden. Grant get on pods/log, as the chart's readLogs does.",
-						"namespace", request.Namespace)
-				}
-				// The wait comes last, so that a request is fresh when it is sent. It fails only when the context ends.
-				_ = limiter.Wait(ctx)
+			defer func() { <-slots }()
+			if c.answerLog(ctx, e, request) == cluster.LogForbidden && warnings.TryAccept() {
+				log.Warn("--read-logs is set, but reading a log is forbidden. Grant get on pods/log, as the chart's readLogs does.",
+					"namespace", request.Namespace)
 			}
 		})
+		_ = limiter.Wait(ctx) // It fails only when the context ends.
 	}
 }
