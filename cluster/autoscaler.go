@@ -163,6 +163,9 @@ func (a *Autoscaler) indexKeys() []Ref {
 
 // touchScalable informs the workloads for which an autoscaler that lacks its target may have been meant.
 func (s *State) touchScalable(namespace string) {
+	if !s.firstChangeOf(Scope{KindAutoscaler, namespace}) {
+		return
+	}
 	for _, kind := range []string{KindDeployment, KindStatefulSet} {
 		for ref := range in[Controller](s, Scope{kind, namespace}) {
 			s.touch(ref)

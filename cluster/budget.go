@@ -69,16 +69,17 @@ func budgetSelector(in *meta.LabelSelector) labels.Selector {
 	return selector
 }
 
-func (b *Budget) covers(pod *Pod) bool { return b != nil && b.selector.Matches(pod.Labels) }
-
-// replaceBudget swaps one version for the next. Either may be nil. A budget matters only on a node that is being emptied.
-func (s *State) replaceBudget(ref Ref, old, next *Budget) {
+// budgetsChanged informs the workloads on nodes that are being emptied, since a budget matters nowhere else.
+func (s *State) budgetsChanged(namespace string) {
+	if !s.firstChangeOf(Scope{KindBudget, namespace}) {
+		return
+	}
 	for _, info := range s.nodeInfos {
 		if !info.Node.OutOfService() {
 			continue
 		}
 		for _, pod := range info.Pods {
-			if pod.Namespace() == ref.Namespace && (old.covers(pod) || next.covers(pod)) {
+			if pod.Namespace() == namespace {
 				s.touch(pod.Owner.Root().Ref)
 			}
 		}

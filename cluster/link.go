@@ -23,7 +23,7 @@ func (s *State) changed(ref Ref, old, value any) {
 	case KindAutoscaler:
 		s.replaceAutoscaler(ref, as[Autoscaler](old), as[Autoscaler](value))
 	case KindBudget:
-		s.replaceBudget(ref, as[Budget](old), as[Budget](value))
+		s.budgetsChanged(ref.Namespace)
 	case KindService:
 		s.touch(WiringOf(ref.Namespace))
 	case KindVolume, KindClass, KindLimitRange, KindNamespace, KindNetworkPolicy:

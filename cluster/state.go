@@ -150,6 +150,15 @@ func (s *State) touch(subject Ref) {
 	}
 }
 
+// firstChangeOf reports whether a scope changes for the first time since TakeChanges. A search for the subjects
+// that it bears on is then made once a tick, and not once an object.
+func (s *State) firstChangeOf(scope Scope) bool {
+	// Such a subject has no findings.
+	marker := Ref{Namespace: scope.Namespace, Kind: scope.Kind}
+	defer s.touch(marker)
+	return !s.isTouched(marker)
+}
+
 func (s *State) isTouched(subject Ref) bool {
 	_, touched := s.touched[subject]
 	return touched || s.touched == nil

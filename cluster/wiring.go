@@ -18,9 +18,11 @@ type Wiring struct {
 	Services  []*Service
 	Workloads []*Owner
 
-	labels    map[*Owner][]Labels
-	byLabel   map[label][]*Owner
-	selecting map[*Owner][]*Service
+	labels  map[*Owner][]Labels
+	byLabel map[label][]*Owner
+	// selectors holds the distinct selectors that match each workload, and withSelector the Services that have each.
+	selectors    map[*Owner][]Labels
+	withSelector map[Labels][]*Service
 }
 
 type label struct{ key, value string }
@@ -50,7 +52,8 @@ func (v *View) WantPodsIn(namespace string) { v.recordObjects(KindPod, namespace
 func (s *State) wiringOf(namespace string) *Wiring {
 	w := &Wiring{
 		Services: sortedIn[Service](s, Scope{KindService, namespace}),
-		labels:   map[*Owner][]Labels{}, byLabel: map[label][]*Owner{}, selecting: map[*Owner][]*Service{},
+		labels:   map[*Owner][]Labels{}, byLabel: map[label][]*Owner{},
+		selectors: map[*Owner][]Labels{}, withSelector: map[Labels][]*Service{},
 	}
 	for owner := range s.owners.in(namespace) {
 		if owner.Parent != nil {
@@ -71,15 +74,28 @@ func (s *State) wiringOf(namespace string) *Wiring {
 		}
 	}
 	for _, service := range w.Services {
-		for _, workload := range w.Selected(service.Selector) {
-			w.selecting[workload] = append(w.selecting[workload], service)
+		w.withSelector[service.Selector] = append(w.withSelector[service.Selector], service)
+	}
+	for selector := range w.withSelector {
+		for _, workload := range w.Selected(selector) {
+			w.selectors[workload] = append(w.selectors[workload], selector)
 		}
 	}
 	return w
 }
 
-// Selecting returns the Services that select a workload.
-func (w *Wiring) Selecting(workload *Owner) []*Service { return w.selecting[workload] }
+// Selecting returns the Services that select a workload, by name.
+func (w *Wiring) Selecting(workload *Owner) (services []*Service) {
+	selectors := w.selectors[workload]
+	if len(selectors) == 1 {
+		return w.withSelector[selectors[0]]
+	}
+	for _, selector := range selectors {
+		services = append(services, w.withSelector[selector]...)
+	}
+	slices.SortFunc(services, func(a, b *Service) int { return a.Compare(b.Ref) })
+	return services
+}
 
 // Service returns one by name, or nil.
 func (w *Wiring) Service(name string) *Service {

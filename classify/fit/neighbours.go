@@ -134,23 +134,20 @@ func (s *Scheduler) neighboursOf(v *cluster.View, pod *cluster.Pod, p *Placement
 
 // relatedTo finds the owners whose pods can matter to a pod and to its replicas, so that those need not search the cluster again.
 func (s *Scheduler) relatedTo(v *cluster.View, pod *cluster.Pod, n *neighbours) map[*cluster.Owner]bool {
-	type kin struct {
-		owner  *cluster.Owner
-		labels cluster.Labels
-	}
 	own := slices.Concat(n.near, n.away)
 	for _, each := range n.spreads {
 		own = append(own, each.term)
 	}
-	related, seen := map[*cluster.Owner]bool{pod.Owner: true}, map[kin]bool{}
-	for _, info := range v.Nodes() {
-		for _, other := range info.Pods {
-			if seen[kin{other.Owner, other.Labels}] {
-				continue
-			}
-			seen[kin{other.Owner, other.Labels}] = true
-			if anyMatches(v, own, other) || anyMatches(v, s.antiAffinityOf(other), pod) {
-				related[other.Owner] = true
+	related := map[*cluster.Owner]bool{pod.Owner: true}
+	for workload := range v.Workloads() {
+		for owner := range workload.Tree() {
+			var last *cluster.Traits
+			for _, other := range owner.Pods {
+				// Replicas with the same traits give the same answer.
+				if other.Traits != last && (anyMatches(v, own, other) || anyMatches(v, s.antiAffinityOf(other), pod)) {
+					related[owner] = true
+				}
+				last = other.Traits
 			}
 		}
 	}

@@ -113,6 +113,9 @@ func unschedulablePods(c *cluster) {
 	}
 	const withPicture = "/finding?namespace=batch&kind=Deployment&workload=batch-0"
 	report("  a finding's page", "%s", median(3, func() { check(get(address+withPicture, io.Discard)) }))
+	report("  explain --exporter of one", "%s", median(5, func() {
+		runCommand(1, "bin/podtriage", "explain", "pod/batch-0-0", "-n", "batch", "--exporter", "http://"+address)
+	}))
 	// A shortfall needs the requests on every node, and so every pod.
 	took, peak := runCommand(1, "bin/podtriage", "explain", "pod/batch-0-0", "-n", "batch")
 	report("  live explain of one", "%s, peak %d MiB", took, peak)

@@ -113,7 +113,8 @@ func longLogs(c *cluster) {
 	})
 	shown := fetchMetrics()
 	found, named := shown.count("podtriage_finding_pods{", "chatty-"), shown.count("podtriage_finding_pods{", "chatty-", loggedCause)
-	if found != len(workloads) || named == 0 {
+	// The calm day's findings take a few of the 5,000 that can be exported.
+	if found < len(workloads)*97/100 || named == 0 {
 		log.Panicf("%d of %d workloads have a finding, and %d the cause from their log", found, len(workloads), named)
 	}
 	report("  its logs", "%.1f requests and %.1f MB a second, %.0f millicores, %d of %d causes named after %.0fs",
