@@ -53,9 +53,9 @@ expose:
 resources:
   requests:
     cpu: 50m
-    memory: 288Mi
+    memory: 192Mi
   limits:
-    memory: 640Mi
+    memory: 512Mi
 
 # These two need the Prometheus Operator's CRDs.
 serviceMonitor:
