@@ -54,8 +54,8 @@ func serveCommand(app *kingpin.Application) func(context.Context) error {
 		defer watching.Wait()
 		ctx, stop := untilSignal(ctx)
 		defer stop()
-		watching.Go(func() { keepHeadroomSmall(ctx) })
 		e := engine.New(policy)
+		watching.Go(func() { keepHeadroomSmall(ctx, e) })
 		watching.Go(func() { client.Monitor(ctx, e, *namespaces, *readLogs, log) })
 		return listener.serve(ctx, e, web.Options{Labels: *labels}, log)
 	}

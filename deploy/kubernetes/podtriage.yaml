@@ -207,10 +207,10 @@ spec:
             timeoutSeconds: 5
           resources:
             limits:
-              memory: 640Mi
+              memory: 512Mi
             requests:
               cpu: 50m
-              memory: 288Mi
+              memory: 192Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
