@@ -72,7 +72,7 @@ func TestInstall(t *testing.T) {
 		manifest := harness.Must(harness.Run(c.Command("helm", "get", "manifest", "podtriage", "-n", namespace)))(t)
 		c.Kubectl("apply", "--server-side", "--force-conflicts", "--dry-run=server", "--validate=strict", "-f", harness.Write(t, "manifest.yaml", manifest))
 		stored := c.Kubectl("-n", namespace, "get", "prometheusrule/podtriage", "-o", "jsonpath={.spec}")
-		mustContain(t, "the stored rules", stored, `"for":"7m"`, "https://grafana.example.com/d/", "https://pods.example.com/finding?", `"remediation":""`)
+		mustContain(t, "the stored rules", stored, `"for":"7m"`, "https://grafana.example.com/d/", "https://pods.example.com/finding?", `label_join(`)
 		harness.Must(harness.Run(c.Command("promtool", "check", "rules", harness.Write(t, "rules.yaml", stored))))(t)
 		if boards := c.Kubectl("-n", namespace, "get", "configmaps", "-l", "grafana_dashboard=1", "-o", "name"); strings.Count(boards, "\n") != 4 {
 			t.Errorf("want four dashboards, got %s", boards)
