@@ -58,10 +58,7 @@ func budgetOf(in *policy.PodDisruptionBudget) *Budget {
 
 // budgetSelector selects nothing if it would need a label that we do not keep.
 func budgetSelector(in *meta.LabelSelector) labels.Selector {
-	selector, err := meta.LabelSelectorAsSelector(in)
-	if err != nil {
-		return labels.Nothing()
-	}
+	selector := ParseSelector(in)
 	requirements, _ := selector.Requirements()
 	if slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return IsPerPodLabel(r.Key()) }) {
 		return labels.Nothing()

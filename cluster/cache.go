@@ -27,10 +27,7 @@ func CachedIn[T any](v *View, namespace string, key any, build func(*View) T) T 
 		}
 		v.state.cache[namespace][key] = entry
 	}
-	v.reads.syncSeen = max(v.reads.syncSeen, entry.reads.syncSeen)
-	for _, read := range entry.reads.Objects {
-		v.record(read)
-	}
+	v.recordAll(entry.reads)
 	return entry.value.(T)
 }
 

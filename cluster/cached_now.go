@@ -26,10 +26,7 @@ func CachedNow[T any](v *View, key any, build func(*View) T) T {
 
 // absorb makes this verdict depend on whatever another view has read.
 func (v *View) absorb(other *View) {
-	v.reads.syncSeen = max(v.reads.syncSeen, other.reads.syncSeen)
-	for _, read := range other.reads.Objects {
-		v.record(read)
-	}
+	v.recordAll(other.reads)
 	v.Recheck, v.Panics = Earliest(v.Recheck, other.Recheck), append(v.Panics, other.Panics...)
 }
 

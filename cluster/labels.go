@@ -71,9 +71,6 @@ func (l Labels) Has(key string) bool {
 
 // Contains reports whether each of the other set's labels is in this one, with the same value.
 func (l Labels) Contains(other Labels) bool {
-	if other == (Labels{}) || l == (Labels{}) {
-		return other == Labels{}
-	}
 	// Both are in order, so one pass will do.
 	wanted := other.encoded
 	for line := range strings.Lines(l.encoded) {

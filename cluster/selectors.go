@@ -94,11 +94,14 @@ func (v *View) PoliciesOf(pod *Pod) []*NetworkPolicy {
 // Selector parses a selector once until the state changes. One that does not parse selects nothing.
 func (v *View) Selector(selector *meta.LabelSelector) labels.Selector {
 	type key struct{ *meta.LabelSelector }
-	return Cached(v, key{selector}, func(*View) labels.Selector {
-		parsed, err := meta.LabelSelectorAsSelector(selector)
-		if err != nil {
-			return labels.Nothing()
-		}
-		return parsed
-	})
+	return Cached(v, key{selector}, func(*View) labels.Selector { return ParseSelector(selector) })
+}
+
+// ParseSelector selects nothing if the selector is nil or does not parse.
+func ParseSelector(written *meta.LabelSelector) labels.Selector {
+	selector, err := meta.LabelSelectorAsSelector(written)
+	if err != nil {
+		return labels.Nothing()
+	}
+	return selector
 }

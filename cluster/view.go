@@ -66,6 +66,13 @@ func (v *View) record(read Read) {
 	v.reads.Objects = append(v.reads.Objects, read)
 }
 
+func (v *View) recordAll(reads Reads) {
+	v.reads.syncSeen = max(v.reads.syncSeen, reads.syncSeen)
+	for _, read := range reads.Objects {
+		v.record(read)
+	}
+}
+
 func (v *View) recordObjects(kind, namespace, name string) {
 	v.record(Read{Ref: Ref{namespace, kind, name}})
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	core "k8s.io/api/core/v1"
-	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/utils/ptr"
@@ -41,24 +40,15 @@ type term struct {
 func termsOf(written []core.PodAffinityTerm, namespace string, own labels.Labels) []term {
 	terms := make([]term, len(written))
 	for i, each := range written {
-		pods := withKeys(parseSelector(each.LabelSelector), selection.In, each.MatchLabelKeys, own)
+		pods := withKeys(cluster.ParseSelector(each.LabelSelector), selection.In, each.MatchLabelKeys, own)
 		terms[i] = term{key: each.TopologyKey, pods: withKeys(pods, selection.NotIn, each.MismatchLabelKeys, own), namespaces: each.Namespaces}
 		if each.NamespaceSelector != nil {
-			terms[i].labelled = parseSelector(each.NamespaceSelector)
+			terms[i].labelled = cluster.ParseSelector(each.NamespaceSelector)
 		} else if len(each.Namespaces) == 0 {
 			terms[i].namespaces = []string{namespace}
 		}
 	}
 	return terms
-}
-
-// parseSelector selects nothing if the selector is nil or does not parse.
-func parseSelector(written *meta.LabelSelector) labels.Selector {
-	selector, err := meta.LabelSelectorAsSelector(written)
-	if err != nil {
-		return labels.Nothing()
-	}
-	return selector
 }
 
 // withKeys narrows a selector by the pod's own values of some labels.

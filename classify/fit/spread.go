@@ -31,7 +31,7 @@ func spreadsOf(v *cluster.View, pod *cluster.Pod, p *Placement) []spread {
 	}
 	spreads := make([]spread, len(strict))
 	for i, constraint := range strict {
-		selector := withKeys(parseSelector(constraint.LabelSelector), selection.In, constraint.MatchLabelKeys, pod.Labels)
+		selector := withKeys(cluster.ParseSelector(constraint.LabelSelector), selection.In, constraint.MatchLabelKeys, pod.Labels)
 		s := spread{
 			term:    term{key: constraint.TopologyKey, pods: selector, namespaces: []string{pod.Namespace()}},
 			counted: map[*cluster.NodeInfo]bool{}, counts: map[string]int{},
