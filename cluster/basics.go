@@ -102,13 +102,14 @@ func Earliest(times ...Time) Time {
 }
 
 // UID is a hash of an object's UID. Zero means that it has none, as in a manifest.
-type UID uint64
+// It is short: it tells apart the objects that have had one name, and not all those of a cluster.
+type UID uint32
 
 func hashUID(uid types.UID) UID {
 	if uid == "" {
 		return 0
 	}
-	return UID(digest(string(uid)))
+	return max(UID(digest(string(uid))), 1)
 }
 
 func digest(parts ...string) uint64 {

@@ -153,13 +153,13 @@ func shareTraits(pod *Pod) {
 		}
 	}
 	if controller := pod.Owner.Controller; controller != nil && controller.Template.Labels == pod.Labels {
-		pod.Traits = &Traits{pod.Spec, controller.Template.Labels, pod.Images, pod.Extra}
+		pod.Labels = controller.Template.Labels
 	}
 }
 
 // samePod spares the work of an update that changed nothing that we keep.
 func samePod(a, b *Pod) bool {
-	return a.UID == b.UID && a.Owner == b.Owner && a.node == b.node && a.Traits.equal(b.Traits) &&
+	return a.UID == b.UID && a.node == b.node && a.Traits.equal(b.Traits) &&
 		a.Phase == b.Phase && a.Ready == b.Ready && a.ReadyChanged == b.ReadyChanged && a.Scheduled == b.Scheduled &&
 		slices.EqualFunc(a.Containers, b.Containers, func(x, y Container) bool { return x == y || reflect.DeepEqual(x, y) })
 }

@@ -76,7 +76,7 @@ func (o *Owner) AllPods() iter.Seq[*Pod] {
 }
 
 func (o *Owner) addPod(pod *Pod) {
-	pod.Owner, pod.slot = o, int32(len(o.Pods))
+	pod.slot = int32(len(o.Pods))
 	o.Pods = append(o.Pods, pod)
 	o.Startup = max(o.Startup, pod.startupTime())
 	o.Restarted = o.Restarted || slices.ContainsFunc(pod.Containers, func(c Container) bool { return c.Restarts > 0 })

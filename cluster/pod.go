@@ -12,11 +12,9 @@ import (
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Pod is what remains of a pod after compaction.
+// Pod is what remains of a pod after compaction. It fills 80 bytes, and one more would cost 16.
 type Pod struct {
-	Name  string
-	UID   UID
-	Owner *Owner
+	Name string
 	// node is nil until the pod is scheduled.
 	node *NodeInfo
 	// Traits is never nil, and never changes.
@@ -24,6 +22,7 @@ type Pod struct {
 	// Containers is parallel to SharedSpec.Containers.
 	Containers []Container
 
+	UID                UID
 	Created, Scheduled Time
 	// ReadyChanged is when Ready last changed.
 	ReadyChanged Time
@@ -37,6 +36,7 @@ type Pod struct {
 
 // Traits is what replicas usually have in common. The state gives them one value where they do.
 type Traits struct {
+	Owner  *Owner
 	Spec   *SharedSpec
 	Labels Labels
 	// Images is a digest of the images that the containers really run. It is zero until they all do.
@@ -47,7 +47,7 @@ type Traits struct {
 
 func (t *Traits) equal(other *Traits) bool {
 	sameExtra := t.Extra == other.Extra || reflect.DeepEqual(t.Extra, other.Extra)
-	return t.Spec == other.Spec && t.Labels == other.Labels && t.Images == other.Images && sameExtra
+	return t.Owner == other.Owner && t.Spec == other.Spec && t.Labels == other.Labels && t.Images == other.Images && sameExtra
 }
 
 // Extra holds what most pods lack.

@@ -42,7 +42,7 @@ type Volume struct {
 	// Driver is the name of a CSI driver, or "nfs". It is empty for any other source.
 	Driver string
 	// Handle is a digest of a CSI volume's handle, or zero.
-	Handle UID
+	Handle uint64
 	// Provisioned means that it was made for a claim, and not by hand.
 	Provisioned bool
 	// Offer is nil while the volume is bound.
@@ -97,7 +97,7 @@ func volumeOf(in *core.PersistentVolume) *Volume {
 	switch {
 	case in.Spec.CSI != nil:
 		out.Driver = unique.Make(name(in.Spec.CSI.Driver)).Value()
-		out.Handle = UID(digest(in.Spec.CSI.VolumeHandle))
+		out.Handle = digest(in.Spec.CSI.VolumeHandle)
 	case in.Spec.NFS != nil:
 		out.Driver = "nfs"
 	}

@@ -15,13 +15,15 @@ type searched struct {
 }
 
 func (s *searched) set(text string) {
-	lower := []byte(text)
-	for i, c := range lower {
+	var lower strings.Builder
+	lower.Grow(len(text))
+	for _, c := range []byte(text) {
 		if isUpper(c) {
-			lower[i] += 'a' - 'A'
+			c += 'a' - 'A'
 		}
+		lower.WriteByte(c)
 	}
-	s.text, s.lower = text, string(lower)
+	s.text, s.lower = text, lower.String()
 	for i := range len(s.lower) - 2 {
 		s.triples[tripleAt(s.lower, i)] = true
 	}

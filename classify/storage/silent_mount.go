@@ -63,7 +63,7 @@ func volumeOf(v *cluster.View, pod *cluster.Pod, claimName string) *cluster.Volu
 // disk is what a claim leads to: its volume's driver and handle, or if those are unknown, just the claim.
 type disk struct {
 	claim, driver string
-	handle        cluster.UID
+	handle        uint64
 }
 
 func diskOf(v *cluster.View, pod *cluster.Pod, claimName string) disk {

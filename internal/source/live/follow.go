@@ -154,7 +154,7 @@ func (f *follower) stream(ctx context.Context, lifetime time.Duration, goOn func
 	if f.busy {
 		changes = &batchingReader{from: body, pause: watchPause}
 	}
-	for input := bufio.NewReaderSize(changes, 16<<10); ; {
+	for input := bufio.NewReaderSize(changes, readSize); ; {
 		event, err := f.decoder.next(input)
 		if errors.Is(err, io.EOF) {
 			return nil

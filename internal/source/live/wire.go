@@ -22,6 +22,9 @@ import (
 // maxMessage is far above what etcd stores, and keeps a broken stream from taking all memory.
 const maxMessage = 32 << 20
 
+// readSize is that of a TLS record, which is the most that one read gives.
+const readSize = 16 << 10
+
 var (
 	protobufMagic  = []byte("k8s\x00")
 	errNotProtobuf = errors.New("the reply is not Kubernetes protobuf: " + checkAddress)
@@ -56,7 +59,7 @@ const (
 
 // list streams one page. Its metadata comes first.
 func (d *decoder) list(body io.Reader, begin func(meta.ListMeta), item func(cluster.Record)) error {
-	input := bufio.NewReaderSize(body, 64<<10)
+	input := bufio.NewReaderSize(body, readSize)
 	if magic, _ := input.Peek(len(protobufMagic)); !bytes.Equal(magic, protobufMagic) {
 		return errNotProtobuf
 	}
