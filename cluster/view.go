@@ -203,14 +203,16 @@ func (v *View) NodesByLabel() map[string]map[string][]*NodeInfo {
 	return v.state.nodesByLabel()
 }
 
-// OwnPool returns the nodes of the pool that is the subject.
+// OwnPool returns the nodes of the pool that is the subject. The caller must not change the slice.
 func (v *View) OwnPool() []*NodeInfo {
-	var pool []*NodeInfo
-	for _, info := range v.state.Nodes() {
-		if info.Node.Pool == v.Subject.Name {
-			pool = append(pool, info)
+	type key struct{}
+	pool := Cached(v, key{}, func(*View) map[string][]*NodeInfo {
+		byPool := map[string][]*NodeInfo{}
+		for _, info := range v.state.Nodes() {
+			byPool[info.Node.Pool] = append(byPool[info.Node.Pool], info)
 		}
-	}
+		return byPool
+	})[v.Subject.Name]
 	// A pool that has gone must leave no verdict behind.
 	if pool != nil {
 		v.recordObjects(KindNode, "", "")

@@ -191,6 +191,12 @@ var shapes = map[string]shape{
 		return w.Event("Unhealthy", `Readiness probe failed: Get "http://192.0.2.1:80/ready": context deadline exceeded`, second)
 	})},
 
+	// Many nodes.
+	"pools": {500, cause.AppError, each(func(i int) *fixture.Workload {
+		node := fixture.Node(nodeName(i), fmt.Sprintf("metadata: {labels: {cloud.google.com/gke-nodepool: pool-%d}}", i))
+		return crashing(fixture.Web()).With(node)
+	})},
+
 	// These still cost the product of two counts. All but the first take an administrator.
 	"Services that select everything": {200, cause.DependencyDown, func(n int) []meta.Object {
 		backends := each(func(i int) *fixture.Workload {
@@ -212,10 +218,6 @@ var shapes = map[string]shape{
 		}
 		return w.With(node).Objects()
 	}},
-	"pools": {500, cause.AppError, each(func(i int) *fixture.Workload {
-		node := fixture.Node(nodeName(i), fmt.Sprintf("metadata: {labels: {cloud.google.com/gke-nodepool: pool-%d}}", i))
-		return crashing(fixture.Web()).With(node)
-	})},
 }
 
 func appName(i int) string { return fmt.Sprint("app-", i) }
