@@ -8,36 +8,50 @@ import (
 	"time"
 
 	"github.com/podtriage/podtriage/internal/engine"
+	"github.com/podtriage/podtriage/internal/source/live"
 )
 
 // keepHeadroomSmall paces the garbage collector until the context ends, unless the user has set GOGC.
 // The heap is nearly all long-lived state, so Go's default would double it for nothing.
-func keepHeadroomSmall(ctx context.Context, e *engine.Engine) {
+func keepHeadroomSmall(ctx context.Context, e *engine.Engine, client *live.Client) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	ticker := time.NewTicker(time.Second)
-	defer ticker.Stop()
+	liveHeap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	for current := 0; ; {
-		metrics.Read(live)
+		metrics.Read(liveHeap)
+		snapshot := e.Snapshot()
+		now, pause := load{liveBytes: int64(liveHeap[0].Value.Uint64()), alerts: len(snapshot.Alerts)}, time.Second
+		if snapshot.Started.IsZero() {
+			// The heap grows quickly during the first list.
+			now.podsToCome, pause = client.PodsAhead(), 100*time.Millisecond
+		}
 		// Setting it stops every goroutine for a moment.
-		if wanted := headroomPercent(live[0].Value.Uint64(), len(e.Snapshot().Alerts)); wanted != current {
+		if wanted := now.headroomPercent(); wanted != current {
 			current = wanted
 			debug.SetGCPercent(wanted)
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-time.After(pause):
 		}
 	}
 }
 
+// load is what decides how much garbage is allowed.
+type load struct {
+	liveBytes  int64
+	alerts     int
+	podsToCome int64
+}
+
 // headroomPercent allows a fixed amount of garbage. A small heap needs less, and a large one more, since each collection reads
 // all of it. A storm gets more too, or its ticks would keep the collector running and slow the scrapes.
-func headroomPercent(liveBytes uint64, alerts int) int {
-	const garbage, alertsPerStep, least, most = 8 << 20, 1000, 12, 100
-	allowed := garbage * uint64(1+alerts/alertsPerStep)
-	return int(min(max(100*allowed/max(liveBytes, 1), least), most))
+// Until all pods have been read, garbage may also use the memory that the rest will need anyway.
+func (l load) headroomPercent() int {
+	const garbage, alertsPerStep, bytesPerPod, least, most = 8 << 20, 1000, 190, 12, 100
+	percentOfHeap := func(bytes int64) int64 { return 100 * bytes / max(l.liveBytes, 1) }
+	usual := max(percentOfHeap(garbage*int64(1+l.alerts/alertsPerStep)), least)
+	return int(min(usual+percentOfHeap(bytesPerPod*max(l.podsToCome, 0)), most))
 }

@@ -55,7 +55,7 @@ func serveCommand(app *kingpin.Application) func(context.Context) error {
 		ctx, stop := untilSignal(ctx)
 		defer stop()
 		e := engine.New(policy)
-		watching.Go(func() { keepHeadroomSmall(ctx, e) })
+		watching.Go(func() { keepHeadroomSmall(ctx, e, client) })
 		watching.Go(func() { client.Monitor(ctx, e, *namespaces, *readLogs, log) })
 		return listener.serve(ctx, e, web.Options{Labels: *labels}, log)
 	}

@@ -69,7 +69,8 @@ func (a *simulatedAPI) listOrWatch(w http.ResponseWriter, r *http.Request) {
 	limit, _ := strconv.Atoi(r.FormValue("limit"))
 	page, to := meta.ListMeta{ResourceVersion: "1"}, total
 	if limit > 0 && from+limit < total {
-		page.Continue, to = strconv.Itoa(from+limit), from+limit
+		to = from + limit
+		page.Continue, page.RemainingItemCount = strconv.Itoa(to), new(int64(total-to))
 	}
 	list := protowire.AppendBytes(protowire.AppendTag(nil, 1, protowire.BytesType), marshal(&page))
 	for i := from; i < to; i++ {

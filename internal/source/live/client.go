@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -43,6 +44,7 @@ type Client struct {
 	compactor *cluster.Compactor
 	// networkTimeout is a field so that a test can shorten it.
 	networkTimeout time.Duration
+	podsAhead      atomic.Int64
 }
 
 // Options say which cluster to read, and as whom.

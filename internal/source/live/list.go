@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 
 	"github.com/podtriage/podtriage/cluster"
 )
@@ -41,6 +42,9 @@ func (c *Client) list(ctx context.Context, q query, began func(version string), 
 				if from == "" && began != nil {
 					began(list.ResourceVersion)
 				}
+				if q.kind.Name == cluster.KindPod {
+					c.podsAhead.Store(ptr.Deref(list.RemainingItemCount, 0))
+				}
 				next <- list.Continue
 			}, item)
 		})
@@ -49,6 +53,9 @@ func (c *Client) list(ctx context.Context, q query, began func(version string), 
 	}
 	return pages.Wait()
 }
+
+// PodsAhead is how many pods follow the page of pods that began last, by the API server's count.
+func (c *Client) PodsAhead() int64 { return c.podsAhead.Load() }
 
 func (c *Client) page(ctx context.Context, q query, token string, begin func(meta.ListMeta), item func(cluster.Record)) error {
 	ctx, cancel := context.WithTimeout(ctx, pageTimeout)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -31,7 +32,7 @@ func listThreeAtOnce(t *testing.T, broken int) (pods int64, err error) {
 		if number+1 < pages {
 			list.Continue = strconv.Itoa(number + 1)
 		}
-		page := append(bytes.Clone(protobufMagic), must((&runtime.Unknown{Raw: must(list.Marshal())}).Marshal())...)
+		page := wireForm(&list)
 		const heldBack = 10
 		must(w.Write(page[:len(page)-heldBack]))
 		if number+1 < pages && http.NewResponseController(w).Flush() == nil {
@@ -59,4 +60,27 @@ func TestPagesAreReadSideBySide(t *testing.T) {
 	if pods, err := listThreeAtOnce(t, 4); err == nil {
 		t.Errorf("a list with a broken page gives %d pods, and no error", pods)
 	}
+}
+
+func TestPodsAheadFollowsThePages(t *testing.T) {
+	const pages = 3
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		number, _ := strconv.Atoi(r.FormValue("continue"))
+		list := core.PodList{Items: make([]core.Pod, 1)}
+		if ahead := pages - number - 1; ahead > 0 {
+			list.Continue, list.RemainingItemCount = strconv.Itoa(number+1), new(int64(ahead))
+		}
+		must(w.Write(wireForm(&list)))
+	}))
+	defer server.Close()
+	client := must(NewClient(&rest.Config{Host: server.URL}, &cluster.Compactor{}))
+	var seen []int64
+	err := client.list(t.Context(), queryFor(cluster.KindPod, ""), nil, func(cluster.Record) { seen = append(seen, client.PodsAhead()) })
+	if err != nil || !slices.Equal(seen, []int64{2, 1, 0}) {
+		t.Errorf("got %v, and %v", seen, err)
+	}
+}
+
+func wireForm(list *core.PodList) []byte {
+	return append(bytes.Clone(protobufMagic), must((&runtime.Unknown{Raw: must(list.Marshal())}).Marshal())...)
 }
