@@ -110,7 +110,7 @@ func downSince(v *cluster.View, pod *cluster.Pod) cluster.Time {
 }
 
 // behindWebhook returns the workloads behind the Service of a webhook that the API server cannot call, if they are why.
-func behindWebhook(v *cluster.View, refusal cluster.Message) (needs []cluster.Ref) {
+func behindWebhook(v *cluster.View, refusal cluster.Message) []cluster.Ref {
 	ref := refusal.CalledService()
 	if ref == (cluster.Ref{}) {
 		return nil
@@ -122,12 +122,10 @@ func behindWebhook(v *cluster.View, refusal cluster.Message) (needs []cluster.Re
 	if fault := faultOfService(v, target); fault != nil {
 		return []cluster.Ref{fault.Workload.Ref}
 	}
-	if endpointsOf(v, target).Serving == nil {
-		for _, workload := range target.Backends {
-			needs = append(needs, workload.Ref)
-		}
+	if endpointsOf(v, target).Serving != nil {
+		return nil
 	}
-	return needs
+	return reach.PossibleRoots(target.Backends)
 }
 
 // addOwnFindings gives each victim that others may need in turn the finding that it would have had. A cycle needs that for its root.

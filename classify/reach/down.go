@@ -24,13 +24,24 @@ func matchDown(v *cluster.View, c Connection) *rule.Result {
 		return nil
 	}
 	result := c.explained(func(text *rule.Text) { describeDown(c, needs[0], text) })
-	result.Wait = WaitOf(c.Symptom)
-	for _, workload := range needs {
-		result.Needs = append(result.Needs, workload.Ref)
-	}
+	result.Wait, result.Needs = WaitOf(c.Symptom), PossibleRoots(needs)
 	// Only the log can tell a victim from a workload that merely names the Service.
 	result.AwaitsLog, result.Symptom = c.Symptom.AwaitsLog, c.Symptom
 	return result
+}
+
+// PossibleRoots names the workloads behind a Service that is down. Every victim keeps the list, and needs only one root.
+// So of very many it names the first, and a few more that are meant to run.
+func PossibleRoots(backends []*cluster.Owner) (roots []cluster.Ref) {
+	for i, workload := range backends {
+		if len(roots) == cluster.FewObjects {
+			break
+		}
+		if i == 0 || len(backends) <= cluster.FewObjects || !service.WantsNoReplicas(workload) {
+			roots = append(roots, workload.Ref)
+		}
+	}
+	return roots
 }
 
 // WaitOf is how long a symptom would have waited to alert.

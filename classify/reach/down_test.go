@@ -1,6 +1,7 @@
 package reach_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -8,6 +9,8 @@ import (
 	core "k8s.io/api/core/v1"
 
 	"github.com/podtriage/podtriage/cause"
+	"github.com/podtriage/podtriage/classify/reach"
+	"github.com/podtriage/podtriage/cluster"
 	"github.com/podtriage/podtriage/internal/fixture"
 	"github.com/podtriage/podtriage/internal/scene"
 )
@@ -80,6 +83,24 @@ func TestADependencyIsTheRoot(t *testing.T) {
 func TestAWorkloadThatIsScaledToZeroPagesForItsVictims(t *testing.T) {
 	idle := fixture.Object("Deployment/db", "spec: {replicas: 0, template: {metadata: {labels: {app: db}}}}")
 	scene.Check(t, "by hand", crashing("api", "db:80").With(idle, fixture.Service("db", "")), cause.ScaledToZero, "critical", "Down behind it")
+}
+
+func TestTheRootIsFoundAmongManyBackends(t *testing.T) {
+	w := brokenDB().Beside(crashing("api", "db:5432"))
+	for i := range 2 * cluster.FewObjects {
+		w.With(fixture.Object(fmt.Sprint("Deployment/archived-", i), "spec: {replicas: 0, template: {metadata: {labels: {app: db}}}}"))
+	}
+	expect(t, "the others are scaled to zero", w, apiBehindDB)
+}
+
+func TestAVictimKeepsFewOfManyBackends(t *testing.T) {
+	backends := make([]*cluster.Owner, 1000)
+	for i := range backends {
+		backends[i] = &cluster.Owner{}
+	}
+	if got := len(reach.PossibleRoots(backends)); got != cluster.FewObjects {
+		t.Errorf("it keeps %d", got)
+	}
 }
 
 func TestAVictimWaitsForItsDependencyToBeExplained(t *testing.T) {

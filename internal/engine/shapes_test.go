@@ -142,6 +142,14 @@ var shapes = map[string]shape{
 		})
 		return slices.Concat(services(n), replicas(crashing(fixture.App("web")), n))
 	}},
+	"Services that select everything": {200, cause.DependencyDown, func(n int) []meta.Object {
+		backends := each(func(i int) *fixture.Workload {
+			w := crashing(app(i)).With(fixture.Service(appName(i), "selector: {tier: back}"))
+			w.Pod.Labels["tier"] = "back"
+			return w.Beside(clientOf(appName(i), fmt.Sprint("client-", i)))
+		})
+		return backends(n)
+	}},
 	"network policies": {200, cause.AppError, func(n int) []meta.Object {
 		clients := each(func(i int) *fixture.Workload {
 			policy := fmt.Sprintf("spec: {podSelector: {matchLabels: {app: %s}}}", appName(i))
@@ -197,15 +205,7 @@ var shapes = map[string]shape{
 		return crashing(fixture.Web()).With(node)
 	})},
 
-	// These still cost the product of two counts. All but the first take an administrator.
-	"Services that select everything": {200, cause.DependencyDown, func(n int) []meta.Object {
-		backends := each(func(i int) *fixture.Workload {
-			w := crashing(app(i)).With(fixture.Service(appName(i), "selector: {tier: back}"))
-			w.Pod.Labels["tier"] = "back"
-			return w.Beside(clientOf(appName(i), fmt.Sprint("client-", i)))
-		})
-		return backends(n)
-	}},
+	// These still cost the product of two counts. Both take an administrator.
 	"quotas": {200, cause.OOMKilled, each(func(i int) *fixture.Workload {
 		w := app(i).Container("resources: {limits: {memory: 64Mi}}").Crashing(137, "OOMKilled", second)
 		return w.With(fixture.Object("ResourceQuota/"+appName(i), "spec: {hard: {limits.memory: 1Ti}}"))
