@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -95,8 +96,8 @@ func measure(name string, p *process, churn func(over time.Duration)) {
 			time.Sleep(minute/4 - timed(scrape))
 		}
 	})
-	report(name, "ready %.1fs, CPU to sync %.1fs, under churn %.1f millicores, peak %d MiB, %d series, scrape %s",
-		p.ready.Seconds(), syncCPU.Seconds(), 1000*float64(p.cpu()-before)/float64(took), p.peakMiB(), series, scrapeTime)
+	report(name, "ready %.1fs, CPU to sync %.1fs, under churn %.1f millicores for %.0fs, peak %d MiB, %d series, scrape %s",
+		p.ready.Seconds(), syncCPU.Seconds(), 1000*float64(p.cpu()-before)/float64(took), took.Seconds(), p.peakMiB(), series, scrapeTime)
 }
 
 // churn updates 100 pods a second, and each node's usage twice. A fifth of the crashing workloads also fail again, as in a minute of back-off.
@@ -109,13 +110,18 @@ func (c *cluster) churn(over time.Duration) {
 		}
 	})
 	running.Go(func() { c.crashAgain(over) })
+	// While the peer's scrape takes a core, updates without a bound would pile up in the API server until they time out.
+	var updating errgroup.Group
+	updating.SetLimit(32)
 	paced(100*int(over.Seconds()), 100, func(i int) {
-		running.Go(func() {
+		updating.Go(func() error {
 			namespace, _, name := names(i * 7919 % c.pods)
 			patch := fmt.Appendf(nil, `{"metadata":{"annotations":{"touched":"%d"}}}`, time.Now().UnixNano())
-			must(c.api.Pods(namespace).Patch(ctx, name, types.MergePatchType, patch, meta.PatchOptions{}))
+			_, err := c.api.Pods(namespace).Patch(ctx, name, types.MergePatchType, patch, meta.PatchOptions{})
+			return err
 		})
 	})
+	check(updating.Wait())
 }
 
 func (c *cluster) crashAgain(over time.Duration) {
