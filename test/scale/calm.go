@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -111,17 +110,16 @@ func (c *cluster) churn(over time.Duration) {
 	})
 	running.Go(func() { c.crashAgain(over) })
 	// While the peer's scrape takes a core, updates without a bound would pile up in the API server until they time out.
-	var updating errgroup.Group
-	updating.SetLimit(32)
+	b := c.batch()
 	paced(100*int(over.Seconds()), 100, func(i int) {
-		updating.Go(func() error {
+		b.writing.Go(func() error {
 			namespace, _, name := names(i * 7919 % c.pods)
 			patch := fmt.Appendf(nil, `{"metadata":{"annotations":{"touched":"%d"}}}`, time.Now().UnixNano())
 			_, err := c.api.Pods(namespace).Patch(ctx, name, types.MergePatchType, patch, meta.PatchOptions{})
 			return err
 		})
 	})
-	check(updating.Wait())
+	b.flush()
 }
 
 func (c *cluster) crashAgain(over time.Duration) {
